@@ -1,0 +1,52 @@
+// Reads a YAML config.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/options.hpp"
+#include "model/problem.hpp"
+
+namespace lockstep {
+
+struct ConfigRequest {
+  std::filesystem::path path;
+  std::optional<std::string> text;  // if set, stands for the file's contents
+  // "key.path=value", applied in order. A list's items are numbered from 0.
+  std::vector<std::string> overrides;
+  // Opens a dataset of an HDF5 file as a start; HDF5 stays out of this folder.
+  std::function<ListedStart(const std::filesystem::path&, const std::string& dataset)> open_dataset;
+};
+
+struct Config {
+  Study study;
+  RunOptions run;
+  CheckpointOptions checkpoint;
+  std::filesystem::path output;
+  int compression = 0;  // deflate level
+
+  // YAML that gives the same result from any folder: overrides applied, aliases expanded, input
+  // paths absolute, and no `run` or `output.file`.
+  std::string resolved;
+  // Every file read, the config included.
+  std::vector<std::filesystem::path> inputs;
+  // A line "key = value" for everything that a resumed run must keep: all but `time.steps`,
+  // `time.end`, `time.until`, `checkpoint`, `run`, and the file, compression and cadences of
+  // `output`. Spelling does not matter, and an input file counts by its contents. Stored in
+  // results, so later releases must give the same lines for the same config.
+  std::function<std::string()> physics;
+};
+
+// Throws InputError with file, line, cause and fix. Study::problem may throw it too.
+Config read_config(const ConfigRequest& request);
+
+// The first key that two texts of Config::physics disagree on.
+std::optional<std::string> first_differing_key(const std::string& a, const std::string& b);
+
+// A JSON Schema of the config, for editors.
+std::string config_schema();
+
+}  // namespace lockstep

@@ -1,0 +1,19 @@
+// Loops shared out over the host's cores.
+#pragma once
+
+#include <functional>
+
+#include "base/range.hpp"
+
+namespace lockstep {
+
+// How many threads parallel_for uses: by default, the cores that this process may run on.
+int thread_count();
+void set_thread_count(int threads);
+
+// Calls body(i) for i in [0, count), in any order. A single item, or a call from inside another
+// parallel_for, stays on the calling thread. If bodies throw, the exception of the lowest i is
+// rethrown, so that a failure does not depend on timing.
+void parallel_for(Index count, const std::function<void(Index)>& body);
+
+}  // namespace lockstep

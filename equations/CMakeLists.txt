@@ -1,0 +1,1 @@
+lockstep_library(equations SOURCES scheme.cpp PUBLIC lockstep_base)

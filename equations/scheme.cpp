@@ -1,0 +1,50 @@
+#include "equations/scheme.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "equations/catalogue.hpp"
+
+namespace lockstep {
+
+UpdateShape shape_of(Update update) {
+  return with_update(update, []<class U>(U) {
+    return UpdateShape{U::fields, U::coefficients, reach_of<U>()};
+  });
+}
+
+const char* name_of(Update update) {
+  constexpr std::array names{
+      "heat",        "heat_heated",  "yee",      "yee_lossy",          "yee_3_poles",
+      "yee_6_poles", "yee_16_poles", "visscher", "visscher_absorbing", "stencil_1",
+      "stencil_2",   "stencil_3",    "stencil_4"};
+  static_assert(names.size() == update_count);
+  return names[static_cast<std::size_t>(update)];
+}
+
+void Runs::append(Index cells, std::span<const double> row) {
+  if (cells <= 0) return;
+  // Bits, not values: -0 and +0 are different coefficients.
+  if (size() > 0 && std::memcmp(this->row(size() - 1).data(), row.data(), row.size_bytes()) == 0) {
+    starts_.back() += cells;
+    return;
+  }
+  starts_.push_back(starts_.back() + cells);
+  values_.insert(values_.end(), row.begin(), row.end());
+}
+
+Index Runs::find(Index cell) const {
+  return std::upper_bound(starts_.begin(), starts_.end(), cell) - starts_.begin() - 1;
+}
+
+Runs Runs::slice(Range range) const {
+  Runs part(width_, range.begin);
+  if (range.empty()) return part;
+  for (Index run = find(range.begin); run < size() && cells(run).begin < range.end; ++run) {
+    part.append(cells(run).within(range).size(), row(run));
+  }
+  return part;
+}
+
+}  // namespace lockstep

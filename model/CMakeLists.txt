@@ -1,0 +1,1 @@
+lockstep_library(model SOURCES presets.cpp PUBLIC lockstep_equations PRIVATE PkgConfig::SLEEF)

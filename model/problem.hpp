@@ -1,0 +1,228 @@
+// A simulation as the user states it, in physical units.
+//
+// Whoever builds a Problem sees to its form: known keys, the right types, finite numbers, and only
+// the properties, fields and boundary types that its equation has. Whether the values make sense
+// together is checked when it is lowered. Each `key` is a config path such as "layers.2".
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/error.hpp"
+#include "equations/scheme.hpp"
+#include "model/function.hpp"
+
+namespace lockstep {
+
+enum class Equation { heat, wave, maxwell, schrodinger, stencil };
+enum class Units { si, natural };
+enum class Side { left, right };
+
+// Named as in the config.
+enum class Property {
+  diffusivity,
+  conductivity,
+  density,
+  heat_capacity,
+  heating,
+  speed,
+  damping,
+  index,
+  epsilon,
+  mu,
+  mass,
+  potential,
+};
+
+// Frequencies are angular. Members that a kind lacks stay 0.
+struct Pole {
+  enum class Kind { drude, lorentz, debye };
+  Kind kind = Kind::drude;
+  Function omega_p, delta_eps, omega_0, gamma, tau;
+};
+
+struct Material {
+  std::string key;
+  std::map<Property, Function> properties;  // of x; only those given
+  std::vector<Pole> poles;
+  std::string preset;             // one of preset_names(), or empty
+  double contact_resistance = 0;  // to the next layer
+};
+
+// Uniform in [0, 1), the same for a cell under every split.
+struct RandomStart {
+  std::uint64_t seed = 0;
+};
+
+// A list or a file of values, one for each cell (or face).
+struct ListedStart {
+  Index size = 0;
+  std::string name;                                          // for messages: "the list", a path
+  std::function<void(Index first, std::span<double>)> read;  // thread-safe
+};
+
+struct PacketStart {
+  double x = 0;
+  double sigma = 0;
+  std::optional<double> k, energy;  // at most one
+};
+
+struct Start {
+  std::string key;
+  std::variant<Function, RandomStart, ListedStart, PacketStart> form;
+};
+
+// By field: u, p, v, E, H, psi_re, psi_im, or psi for a packet.
+using Starts = std::map<std::string, Start>;
+
+// Groups are already expanded; their repeats share a material.
+struct Layer {
+  std::string key;
+  std::string name;
+  std::optional<double> thickness;  // or else both of
+  std::optional<double> from, to;
+  std::shared_ptr<const Material> material;
+  std::shared_ptr<const Starts> initial;  // may be null
+};
+
+struct Wall {
+  enum class Type {
+    padding,
+    fixed,
+    insulated,
+    flux,
+    convective,
+    rigid,
+    free,
+    absorbing,
+    pec,
+    pmc,
+    wall,
+  };
+  std::string key;
+  Type type = Type::padding;
+  Function value;  // of t; `value` or `ambient`
+  double h = 0;
+  std::optional<Index> cells;  // an absorber's thickness
+};
+
+struct Boundary {
+  bool periodic = false;
+  Wall left, right;
+};
+
+// A point, or a stretch.
+struct Place {
+  std::optional<double> x;  // or else both of
+  std::optional<double> from, to;
+};
+
+struct Excitation {
+  std::string key;
+  Place place;
+  Function value;  // of t
+  std::optional<Side> direction;
+};
+
+struct Probe {
+  std::string key;
+  std::string name;   // unique, and not "t"
+  std::string field;  // u, flux, p, v, E, H, psi_re, psi_im, density
+  Place place;
+};
+
+struct SpectrumRequest {
+  double from = 0;
+  double to = 0;
+  Index points = 201;
+  std::optional<Material> incident, substrate;
+};
+
+struct GridRequest {
+  std::optional<Index> cells;
+  std::optional<double> length, spacing;
+  double origin = 0;
+};
+
+struct TimeRequest {
+  std::optional<Index> steps;  // at most one of steps and end
+  std::optional<double> end;
+  std::optional<double> dt, cfl;          // at most one
+  std::optional<double> steady, decayed;  // `until`; at most one
+};
+
+struct OutputRequest {
+  std::optional<Index> every;  // at most one of every, interval and frames
+  std::optional<double> interval;
+  std::optional<Index> frames;
+  std::optional<Index> probe_every;
+  bool fields = true;  // false stores neither fields nor their coordinates
+};
+
+struct Problem {
+  Equation equation = Equation::heat;
+  Precision precision = Precision::f64;
+  Units units = Units::si;
+  GridRequest grid;
+  TimeRequest time;
+  std::optional<Material> material;
+  std::vector<Layer> layers;
+  Starts initial;
+  std::optional<Boundary> boundary;
+  std::vector<Excitation> sources;
+  std::vector<Probe> probes;
+  std::optional<SpectrumRequest> spectrum;
+  std::vector<double> weights;
+  OutputRequest output;
+
+  // "file:line" of a key, or of its nearest ancestor that the config has; thread-safe.
+  std::function<std::string(const std::string& key)> locate;
+
+  // "file:line: key: text"
+  std::string about(const std::string& key, const std::string& text) const {
+    return (locate ? locate(key) + ": " : "") + key + ": " + text;
+  }
+  InputError error(const std::string& key, const std::string& text) const {
+    return InputError(about(key, text));
+  }
+};
+
+// One Problem, or the variants of a sweep.
+struct Study {
+  struct Parameter {
+    std::string name;
+    std::string unit;  // "m", "s", ... if the values carried one, or empty
+    std::vector<double> values;
+  };
+  std::vector<Parameter> sweep;  // every combination is a variant; the last varies fastest
+  std::function<Problem(Index variant)> problem;  // thread-safe
+
+  Index variants() const {
+    Index count = 1;
+    for (const Parameter& parameter : sweep) count *= std::ssize(parameter.values);
+    return count;
+  }
+  double value(Index variant, std::size_t parameter) const {
+    for (std::size_t p = sweep.size() - 1; p > parameter; --p)
+      variant /= std::ssize(sweep[p].values);
+    const std::vector<double>& values = sweep[parameter].values;
+    return values[to_size(variant % std::ssize(values))];
+  }
+};
+
+constexpr const char* name_of(Equation equation) {
+  constexpr const char* names[] = {"heat", "wave", "maxwell", "schrodinger", "stencil"};
+  return names[static_cast<int>(equation)];
+}
+
+// The values that `preset` takes, in lower case.
+std::vector<std::string> preset_names();
+
+}  // namespace lockstep
