@@ -1,0 +1,15 @@
+// Writes a dataset as a CSV table.
+#pragma once
+
+#include <filesystem>
+#include <iosfwd>
+#include <string>
+
+namespace lockstep {
+
+// A row for each value, after its coordinates and its variant's parameters. `dataset` is a path,
+// with or without the leading slash, or a probe's name. Throws InputError, before writing
+// anything, if the file has no such dataset, and RunError if `out` fails.
+void export_csv(const std::filesystem::path& file, const std::string& dataset, std::ostream& out);
+
+}  // namespace lockstep
