@@ -3,15 +3,13 @@
 
 #include <filesystem>
 #include <string>
-#include <utility>
 #include <variant>
 #include <vector>
 
+#include "app/output/array.hpp"
 #include "app/output/result_writer.hpp"
 
 namespace lockstep {
-
-using AttributeValue = std::variant<std::string, Index, double>;
 
 struct ReportColumn {
   std::string name;
@@ -31,7 +29,7 @@ struct FinalFields {
 struct Report {
   std::string group;  // "/validation", "/bench" or "/converge"
   // Of the root, beside format_version, lockstep_version and status.
-  std::vector<std::pair<std::string, AttributeValue>> attributes;
+  Attributes attributes;
   std::string config;  // left out if empty
   std::vector<ReportColumn> columns;
   std::vector<FinalFields> finals;

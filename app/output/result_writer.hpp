@@ -34,6 +34,8 @@ class OutputClaim {
   int lock_ = -1;
 };
 
+// FILE, or where it leads if it is a symbolic link. The other files lie beside that.
+std::filesystem::path result_path(std::filesystem::path file);
 std::filesystem::path partial_path(const std::filesystem::path& file);
 std::filesystem::path checkpoint_path(const std::filesystem::path& file);
 

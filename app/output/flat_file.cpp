@@ -1,0 +1,82 @@
+#include "app/output/flat_file.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <stdexcept>
+#include <string_view>
+#include <type_traits>
+
+namespace lockstep {
+namespace {
+
+// HDF5 tells no attribute's address, so `frames` starts as this mark and is then looked for. The
+// root's attributes are the first thing in a file.
+constexpr Index frames_mark = 0x7ec1'f5a3'9d80'b6f9;
+constexpr Index root_header_bytes = Index{1} << 16;
+
+template <class T>
+void write_as(const Descriptor& file, Index address, std::span<const double> values) {
+  std::vector<T> converted(std::min(values.size(), to_size(piece_values)));
+  while (!values.empty()) {
+    const std::size_t count = std::min(values.size(), converted.size());
+    for (std::size_t i = 0; i < count; ++i) {
+      converted[i] = std::is_integral_v<T> && std::isnan(values[i]) ? 0 : static_cast<T>(values[i]);
+    }
+    const auto bytes = static_cast<Index>(count * sizeof(T));
+    file.write(address, converted.data(), bytes);
+    address += bytes;
+    values = values.subspan(count);
+  }
+}
+
+}  // namespace
+
+FlatFile::FlatFile(std::filesystem::path draft, std::filesystem::path destination, FilePlan plan,
+                   bool padded)
+    : draft_(std::move(draft), std::move(destination)), plan_(std::move(plan)) {
+  plan_.attributes.emplace(plan_.attributes.begin(), "frames", frames_mark);
+  FileBuilder builder(draft_, plan_);
+  addresses_ = builder.addresses();
+  builder.close();
+
+  const std::string_view mark(reinterpret_cast<const char*>(&frames_mark), sizeof frames_mark);
+  const std::size_t found = draft_.contents().read(0, root_header_bytes).find(mark);
+  if (found == std::string::npos) throw std::logic_error("HDF5 put `frames` out of reach");
+  frames_address_ = static_cast<Index>(found);
+  set_frames(0);
+  for (int dataset = 0; padded && dataset < std::ssize(plan_.arrays); ++dataset) pad(dataset);
+}
+
+void FlatFile::pad(int dataset) {
+  const Index size = plan_.arrays[to_size(dataset)].size();
+  const std::vector<double> padding(to_size(std::min(size, piece_values)),
+                                    std::numeric_limits<double>::quiet_NaN());
+  for (Index at = 0; at < size; at += piece_values) {
+    write(dataset, 0, at, std::span(padding).first(to_size(std::min(piece_values, size - at))));
+  }
+}
+
+void FlatFile::write(int dataset, Index variant, Index offset, std::span<const double> values) {
+  if (values.empty()) return;
+  const Array& array = plan_.arrays.at(to_size(dataset));
+  const Index first = array.start_of(variant) + offset;
+  if (first < 0 || first + std::ssize(values) > array.size()) {
+    throw std::logic_error("a write falls outside " + array.path);
+  }
+  const Index address = addresses_[to_size(dataset)] + first * array.value_bytes();
+  switch (array.type) {
+    case ValueType::f64:
+      return draft_.contents().write(address, values.data(), std::ssize(values) * 8);
+    case ValueType::f32:
+      return write_as<float>(draft_.contents(), address, values);
+    case ValueType::i64:
+      return write_as<Index>(draft_.contents(), address, values);
+  }
+}
+
+void FlatFile::set_frames(Index frames) {
+  draft_.contents().write(frames_address_, &frames, sizeof frames);
+}
+
+}  // namespace lockstep
