@@ -5,8 +5,8 @@
 
 namespace lockstep {
 
-// Throws InputError unless `picture` ends in .png, .svg or .gif, and RunError if gnuplot is not
-// installed. plot_file checks the same; this lets a run find out before it steps.
+// Throws InputError unless `picture` can be written and ends in .png, .svg or .gif, and RunError if
+// gnuplot is not installed. plot_file checks the same; this lets a run find out before it steps.
 void check_can_plot(const std::filesystem::path& picture);
 
 // A .gif animates the frames. `picture` is replaced atomically.

@@ -1,0 +1,110 @@
+#include "app/output/plot/gnuplot.hpp"
+
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cerrno>
+#include <system_error>
+
+#include "app/output/disk.hpp"
+
+namespace lockstep::plot {
+namespace {
+
+// The bytes of the printable UTF-8 character that the text starts with, or 0.
+std::size_t character_bytes(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80) return lead >= ' ' && lead != 0x7f ? 1 : 0;
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (lead < 0xc2 || lead > 0xf4 || length > text.size()) return 0;
+  const auto continues = [](char byte) { return (byte & 0xc0) == 0x80; };
+  return std::all_of(text.begin() + 1, text.begin() + length, continues) ? length : 0;
+}
+
+// Files in memory stand for pipes: neither side can block the other, or die of a closed end.
+Descriptor memory_file() { return {memfd_create("gnuplot", MFD_CLOEXEC), "gnuplot's data"}; }
+
+class Redirections {
+ public:
+  Redirections() { posix_spawn_file_actions_init(&actions_); }
+  ~Redirections() { posix_spawn_file_actions_destroy(&actions_); }
+  Redirections(const Redirections&) = delete;
+  Redirections& operator=(const Redirections&) = delete;
+
+  void add(const Descriptor& file, int stream) {
+    posix_spawn_file_actions_adddup2(&actions_, file.number(), stream);
+  }
+  const posix_spawn_file_actions_t* actions() const { return &actions_; }
+
+ private:
+  posix_spawn_file_actions_t actions_{};
+};
+
+std::string last_line(std::string text) {
+  text.erase(text.find_last_not_of(" \n") + 1);
+  return text.substr(text.rfind('\n') + 1);
+}
+
+}  // namespace
+
+std::string quoted(std::string_view text, std::size_t most) {
+  std::string shown;
+  for (std::size_t count = 1; !text.empty(); ++count) {
+    const std::size_t bytes = character_bytes(text);
+    if (count == most && text.size() > bytes) {
+      shown += "…";
+      break;
+    }
+    shown += bytes > 0 ? text.substr(0, bytes) : " ";
+    text.remove_prefix(std::max<std::size_t>(bytes, 1));
+  }
+  // gnuplot expands backticks and macros before it reads escapes, so only letters go as they are.
+  // Digits are escaped too, or they could run on from the escape before them.
+  std::string literal = "\"";
+  for (const char byte : shown) {
+    const bool letter = (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
+    literal +=
+        letter ? std::string(1, byte) : fmt::format("\\{:03o}", static_cast<unsigned char>(byte));
+  }
+  return literal + '"';
+}
+
+std::string run_gnuplot(const std::string& script) {
+  const Descriptor input = memory_file();
+  const Descriptor output = memory_file();
+  const Descriptor messages = memory_file();
+  input.write(0, script);
+  Redirections redirections;
+  redirections.add(input, STDIN_FILENO);
+  redirections.add(output, STDOUT_FILENO);
+  redirections.add(messages, STDERR_FILENO);
+
+  std::string program = "gnuplot";
+  std::string without_startup_files = "--default-settings";
+  const std::array<char*, 3> arguments{program.data(), without_startup_files.data(), nullptr};
+  pid_t child = 0;
+  if (const int failure = posix_spawnp(&child, program.c_str(), redirections.actions(), nullptr,
+                                       arguments.data(), environ)) {
+    throw RunError(fmt::format(
+        "plots need gnuplot, which cannot be started ({}); install it (on Debian, gnuplot-nox), or "
+        "get the numbers with `lockstep export`",
+        std::generic_category().message(failure)));
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  if (status != 0) {
+    const std::string reason = last_line(messages.read(0, messages.size()));
+    throw RunError("gnuplot failed: " + (reason.empty() ? "it gave no reason" : reason));
+  }
+  return output.read(0, output.size());
+}
+
+void require_gnuplot() { run_gnuplot(""); }
+
+}  // namespace lockstep::plot

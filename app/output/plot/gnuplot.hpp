@@ -1,0 +1,19 @@
+// Runs gnuplot, which is optional and found on the PATH.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace lockstep::plot {
+
+// A string literal that gnuplot takes for plain text, whatever is in it. Control characters and
+// broken UTF-8 are replaced, and text beyond `most` characters is cut.
+std::string quoted(std::string_view text, std::size_t most = 100);
+
+// What the script writes to standard output. Throws RunError if gnuplot is missing or fails.
+std::string run_gnuplot(const std::string& script);
+
+// Throws RunError if gnuplot is missing.
+void require_gnuplot();
+
+}  // namespace lockstep::plot
