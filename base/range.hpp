@@ -49,6 +49,12 @@ struct Range {
   LOCKSTEP_INLINE constexpr Range within(Range other) const {
     return {greater(begin, other.begin), lesser(end, other.end)};
   }
+  // The k-th of n stretches that differ in size by one at most.
+  constexpr Range share(Index k, Index n) const {
+    const Index each = size() / n;
+    const Index extra = size() % n;
+    return {begin + k * each + lesser(k, extra), begin + (k + 1) * each + lesser(k + 1, extra)};
+  }
   friend bool operator==(Range, Range) = default;
 };
 

@@ -10,23 +10,26 @@ function(lockstep_warnings target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${LOCKSTEP_WARNINGS}>")
 endfunction()
 
+# Headers are included by their path from the project's root, yet the root is on no include path.
+# Instead a target publishes a directory that holds only a link to PATH, a folder or a header.
+# Including a folder that a target does not depend on therefore fails to compile.
+function(lockstep_publish target scope path)
+  file(RELATIVE_PATH relative ${PROJECT_SOURCE_DIR} ${path})
+  set(view ${PROJECT_BINARY_DIR}/include/${target})
+  get_filename_component(parent ${view}/${relative} DIRECTORY)
+  file(MAKE_DIRECTORY ${parent})
+  file(CREATE_LINK ${path} ${view}/${relative} SYMBOLIC)
+  target_include_directories(${target} ${scope} ${view})
+endfunction()
+
 # lockstep_library(NAME SOURCES ... [PUBLIC targets...] [PRIVATE targets...])
 #
-# Declares the current folder as the static library lockstep_NAME. Headers are included by their
-# path from the project's root, yet the root is on no include path: each library publishes a
-# directory that holds only a link to its own folder. Including a folder that a target does not
-# depend on therefore fails to compile.
+# Declares the current folder as the static library lockstep_NAME.
 function(lockstep_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
   set(target lockstep_${name})
-  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
-  set(view ${PROJECT_BINARY_DIR}/include/${target})
-  get_filename_component(parent ${view}/${folder} DIRECTORY)
-  file(MAKE_DIRECTORY ${parent})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${folder} SYMBOLIC)
-
   add_library(${target} STATIC ${arg_SOURCES})
-  target_include_directories(${target} PUBLIC ${view})
+  lockstep_publish(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   lockstep_warnings(${target})
 endfunction()
@@ -39,6 +42,7 @@ function(lockstep_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PRIVATE")
   set(target lockstep_${name})
   add_library(${target} MODULE ${arg_SOURCES})
+  lockstep_publish(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${target} PRIVATE ${arg_PRIVATE})
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lockstep

@@ -47,4 +47,22 @@ Runs Runs::slice(Range range) const {
   return part;
 }
 
+Runs unrolled_coefficients(const Scheme& scheme, Range cells) {
+  if (cells.within(scheme.all()) == cells) return scheme.coefficients(cells);
+  Runs runs(shape_of(scheme.update).coefficients, cells.begin);
+  const std::vector<double> zeros(to_size(runs.width()));
+  for (Index image = cells.begin - wrap(cells.begin, scheme.cells); image < cells.end;
+       image += scheme.cells) {
+    const Range part = cells.shifted(-image).within(scheme.all());
+    if (image != 0 && !scheme.periodic) {
+      runs.append(part.size(), zeros);
+      continue;
+    }
+    const Runs real = scheme.coefficients(part);
+    for (Index run = 0; run < real.size(); ++run)
+      runs.append(real.cells(run).size(), real.row(run));
+  }
+  return runs;
+}
+
 }  // namespace lockstep

@@ -109,4 +109,7 @@ struct Scheme {
   }
 };
 
+// The coefficients of any range: those of periodic images, or zeros beyond a wall.
+Runs unrolled_coefficients(const Scheme& scheme, Range cells);
+
 }  // namespace lockstep

@@ -1,0 +1,134 @@
+// The seam between the engine and the backends.
+//
+// A backend knows memory, queues and how to advance a region of cells. It knows nothing of
+// neighbours, ranks or ping-pong. Every failure is a RunError.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "equations/scheme.hpp"
+
+namespace lockstep {
+
+// Memory on a device. It must outlive the queued work that uses it.
+class Buffer {
+ public:
+  virtual ~Buffer() = default;
+};
+
+// Host memory that a device copies to and from without blocking the caller.
+class Staging {
+ public:
+  virtual ~Staging() = default;
+  virtual std::byte* data() = 0;
+};
+
+// A point in a queue. Any thread may use it.
+class Event {
+ public:
+  virtual ~Event() = default;
+  virtual void wait() const = 0;
+  // By the device's clock. Both events have passed, on the same device.
+  virtual double seconds_since(const Event& earlier) const = 0;
+};
+using EventPtr = std::shared_ptr<const Event>;
+
+// The cells of a scheme that a Program may write. Those of a periodic scheme may be images.
+struct Piece {
+  const Scheme* scheme = nullptr;  // outlives the Program
+  Range cells;
+  // The cells, and every leg's region, are the whole scheme, and the buffers hold no images.
+  // Otherwise the buffers hold every image that is read.
+  bool whole = false;
+};
+
+// Pieces of one update and precision, made ready on a device.
+class Program {
+ public:
+  virtual ~Program() = default;
+  // The most steps that one advance may take.
+  virtual Index depth() const = 0;
+  // The device memory that it holds.
+  virtual Index bytes() const = 0;
+};
+
+// What one advance does with one piece. Positions count values, not bytes.
+struct Leg {
+  Range region;          // the cells to write
+  Index origin = 0;      // where cell 0 would lie in a plane
+  Range steps;           // if empty, the region is copied
+  Index signals_at = 0;  // the first step's row of [step][signal]
+  Index samples_at = 0;  // the row of [sample][tap] for the first sample taken
+};
+
+// Field f of a state buffer starts at value f * plane. An advance writes exactly its legs' regions
+// of `out` and their taps' samples, and reads only those regions' cones of `in`.
+struct Pass {
+  const Program* program = nullptr;
+  const Buffer* in = nullptr;
+  Buffer* out = nullptr;
+  Index plane = 0;
+  const Buffer* signals = nullptr;
+  Buffer* samples = nullptr;
+  std::span<const Leg> legs;  // one for each piece
+};
+
+// Work runs in order, and perhaps after the call returns. Positions here count bytes.
+class Queue {
+ public:
+  virtual ~Queue() = default;
+  virtual void upload(Buffer& to, Index at, std::span<const std::byte> from) = 0;
+  virtual void download(const Buffer& from, Index at, std::span<std::byte> to) = 0;
+  // `from`, like an event to wait for, may be on another Device only if that has_peers.
+  virtual void copy(Buffer& to, Index to_at, const Buffer& from, Index from_at, Index bytes) = 0;
+  virtual void advance(const Pass& pass) = 0;
+  virtual EventPtr record() = 0;
+  // Later work waits for the event; the caller does not.
+  virtual void wait(const Event& event) = 0;
+  // Queues arithmetic that touches no memory but one value of `sink`, to measure the device's
+  // ceiling. Returns the number of operations, or 0 if the backend has no such kernel.
+  virtual double burn(Precision /*precision*/, Buffer& /*sink*/) { return 0; }
+
+  void finish() { record()->wait(); }
+};
+
+struct DeviceInfo {
+  std::string name;
+  bool is_host = false;  // it computes on the host's cores, in the host's memory
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+  virtual const DeviceInfo& info() const = 0;
+  // Whether its queues can use the buffers and events of the devices opened with it.
+  virtual bool has_peers() const { return true; }
+  virtual Index free_memory() const = 0;
+  virtual Index largest_buffer() const { return free_memory(); }
+  virtual std::unique_ptr<Buffer> allocate(Index bytes) = 0;
+  virtual std::unique_ptr<Staging> allocate_staging(Index bytes) = 0;
+  virtual std::unique_ptr<Queue> make_queue() = 0;
+  // `fuse` caps the depth: 1 selects the plain kernel, and 0 leaves the choice to the device.
+  virtual std::unique_ptr<Program> load(std::span<const Piece> pieces, Index fuse) = 0;
+};
+using Devices = std::vector<std::shared_ptr<Device>>;
+
+// Making one throws, with the reason, if it has no device.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  // The fastest kind first.
+  virtual std::vector<DeviceInfo> devices() const = 0;
+  // Valid indices into devices(); one may repeat.
+  virtual Devices open(std::span<const int> indices) = 0;
+};
+
+// A backend that is a module exports a BackendEntry under this name, which carries the version.
+constexpr const char* backend_entry_name = "lockstep_backend_1";
+using BackendEntry = void(std::unique_ptr<Backend>& backend);
+
+}  // namespace lockstep

@@ -1,0 +1,8 @@
+pkg_check_modules(HIGHWAY IMPORTED_TARGET libhwy)
+if(NOT HIGHWAY_FOUND)
+  return()
+endif()
+lockstep_library(cpu SOURCES cpu.cpp kernels.cpp lane_grid.cpp
+  PUBLIC lockstep_seam PRIVATE lockstep_host_device lockstep_tiling PkgConfig::HIGHWAY)
+# Vectors pass through the point updates, which are always inlined, so no ABI is involved.
+target_compile_options(lockstep_cpu PRIVATE -Wno-psabi)

@@ -1,0 +1,101 @@
+// Highway compiles this file once for each instruction set.
+#include "backends/cpu/kernels.hpp"
+
+#include "backends/cpu/lane_grid.hpp"
+#include "backends/tiling/burn.hpp"
+#include "backends/tiling/plain_kernel.hpp"
+#include "equations/catalogue.hpp"
+
+// SSE has no fused multiply-add, and scalable vectors cannot be members of a row.
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backends/cpu/kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include "backends/cpu/tile-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace lockstep::HWY_NAMESPACE {
+
+template <class U, class T>
+HWY_NOINLINE HWY_FLATTEN void step_cells(const Work& work, const Tile& tile, const Job& job,
+                                         Range cells) {
+  for (Index cell = cells.begin; cell < cells.end; ++cell) {
+    step_general_cell<U, T>(work, tile, job, cell);
+  }
+}
+
+template <class U, class T>
+HWY_FLATTEN void step_tile_once(const Work& work, Index index) {
+  const Tile& tile = work.tile(index);
+  const Job job = work.job(tile);
+  Range cells = written(tile, job);
+  if (!tile.general && job.steps > 0) {
+    Pack<T> c[U::coefficients];
+    for (int k = 0; k < U::coefficients; ++k) {
+      c[k] = Pack<T>::all(work.values<T>()[tile.run_begin * U::coefficients + k]);
+    }
+    const T* in = reinterpret_cast<const T*>(work.in);
+    T* out = reinterpret_cast<T*>(work.out);
+    const Index plane = work.launch.plane;
+    for (; cells.begin + Pack<T>::lanes <= cells.end; cells.begin += Pack<T>::lanes) {
+      const Index at = job.origin + cells.begin;
+      Window<U, Pack<T>> window;
+      LOCKSTEP_UNROLL
+      for (int k = 0; k < window.width; ++k) {
+        LOCKSTEP_UNROLL
+        for (int f = 0; f < U::fields; ++f) {
+          window.u[k][f] = Pack<T>::load(in + (f * plane + at + k - window.reach));
+        }
+      }
+      window.template step<0>(c);
+      LOCKSTEP_UNROLL
+      for (int f = 0; f < U::fields; ++f) window.u[window.reach][f].store(out + (f * plane + at));
+    }
+  }
+  step_cells<U, T>(work, tile, job, cells);
+}
+
+template <class T>
+HWY_FLATTEN double burn_lanes(void* sink) {
+  const auto factor = Pack<T>::all(static_cast<T>(0.37) + *static_cast<volatile T*>(sink) * 0);
+  const T result = hn::GetLane(burn_chain(factor, factor).v);
+  if (result < 0) *static_cast<T*>(sink) = result;
+  return burn_operations * Pack<T>::lanes;
+}
+
+inline TileKernel kernel(Update update, Precision precision, bool plain) {
+  return with_update(update, precision, [&]<class U, class T>(U, T) -> TileKernel {
+    return plain ? &step_tile_once<U, T> : &advance_tile<U, T>;
+  });
+}
+
+inline double burn(Precision precision, void* sink) {
+  return precision == Precision::f64 ? burn_lanes<double>(sink) : burn_lanes<float>(sink);
+}
+
+CpuTarget target() {
+  return {Pack<double>::lanes > 1 ? hwy::TargetName(HWY_TARGET) : "scalar", kernel, burn};
+}
+
+}  // namespace lockstep::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lockstep {
+
+HWY_EXPORT(target);
+
+std::vector<CpuTarget> supported_cpu_targets() {
+  std::vector<CpuTarget> targets;
+  for (const std::int64_t bit : hwy::SupportedAndGeneratedTargets()) {
+    hwy::GetChosenTarget().Update(bit);
+    targets.push_back(HWY_DYNAMIC_DISPATCH(target)());
+  }
+  hwy::GetChosenTarget().DeInit();
+  return targets;
+}
+
+}  // namespace lockstep
+#endif

@@ -1,0 +1,142 @@
+#include "backends/cpu/lane_grid.hpp"
+
+#include <algorithm>
+
+#include "base/memory.hpp"
+
+namespace lockstep {
+namespace {
+
+std::byte* thread_memory(Index bytes) {
+  thread_local HostMemory memory;
+  if (memory.size() < bytes) memory = HostMemory(bytes);
+  return memory.data();
+}
+
+}  // namespace
+
+template <class T>
+LaneGrid<T>::LaneGrid(const Work& work, const Tile& tile, const Job& job, UpdateShape update,
+                      LaneShape shape)
+    : work_(work),
+      tile_(tile),
+      job_(job),
+      update_(update),
+      shape_(shape),
+      rows_(std::max<Index>(ceil_div(tile.span_end - tile.span_begin, shape.lanes),
+                            shape.least_rows)),
+      until_sample_(job.first_sample) {
+  const Index all_rows = rows_ + 2 * shape.margin;
+  const Index field_values = all_rows * update.fields * shape.lanes;
+  const Index coefficient_values =
+      (tile.general ? all_rows : 1) * update.coefficients * shape.lanes;
+  T* memory =
+      reinterpret_cast<T*>(thread_memory((field_values + coefficient_values) * Index{sizeof(T)}));
+  fields_ = memory + shape.margin * update.fields * shape.lanes;
+  coefficients_ = memory + field_values;
+  if (tile.general) {
+    std::fill_n(coefficients_, coefficient_values, T{0});
+    coefficients_ += shape.margin * update.coefficients * shape.lanes;
+    lay_out_coefficients();
+    find_contacts();
+    return;
+  }
+  for (int k = 0; k < update.coefficients; ++k) {
+    std::fill_n(coefficients_ + k * shape.lanes, shape.lanes,
+                work.values<T>()[tile.run_begin * update.coefficients + k]);
+  }
+}
+
+template <class T>
+template <class Body>
+void LaneGrid<T>::for_each_lane(Range cells, Index width, const Body& body) const {
+  for (int lane = 0; lane < shape_.lanes; ++lane) {
+    const Range all = Range{0, rows_}.shifted(tile_.span_begin + lane * rows_);
+    const Range part = cells.within(all);
+    if (!part.empty()) body(part, (part.begin - all.begin) * width * shape_.lanes + lane);
+  }
+}
+
+template <class T>
+void LaneGrid<T>::lay_out_coefficients() {
+  const Index width = update_.coefficients;
+  // A lane also computes the first stages of its neighbours' end cells.
+  for (int lane = 0; lane < shape_.lanes; ++lane) {
+    const Index first = tile_.span_begin + lane * rows_;
+    const Range cells = Range{first, first + rows_}
+                            .widened(update_.reach)
+                            .within({tile_.span_begin, tile_.span_end});
+    if (cells.empty()) continue;
+    for (Index cell = cells.begin, run = work_.run_at(tile_, cell); cell < cells.end; ++cell) {
+      if (work_.starts()[run + 1] <= cell) ++run;
+      for (Index k = 0; k < width; ++k) {
+        coefficients_[((cell - first) * width + k) * shape_.lanes + lane] =
+            work_.values<T>()[run * width + k];
+      }
+    }
+  }
+}
+
+template <class T>
+void LaneGrid<T>::find_contacts() {
+  const auto add = [&](std::vector<Contact>& contacts, Range cells, Index field, Index column,
+                       T weight) {
+    for_each_lane(cells, update_.fields, [&](Range part, Index first) {
+      for (Index i = 0; i < part.size(); ++i) {
+        contacts.push_back(
+            {fields_ + first + (i * update_.fields + field) * shape_.lanes, column, weight});
+      }
+    });
+  };
+  for (Index s = tile_.source_begin; s < tile_.source_end; ++s) {
+    const TileSource& source = work_.sources()[s];
+    add(sources_, {source.begin, source.end}, source.field, source.signal,
+        work_.values<T>()[source.weight]);
+  }
+  const Range taps = work_.taps_in(tile_, written(tile_, job_));
+  for (Index t = taps.begin; t < taps.end; ++t) {
+    const TileTap& tap = work_.taps()[t];
+    add(taps_, {tap.cell, tap.cell + 1}, tap.field, tap.column, 0);
+  }
+  if (!sources_.empty()) signals_ = reinterpret_cast<const T*>(work_.signals) + job_.signals_at;
+  if (!taps_.empty()) samples_ = reinterpret_cast<T*>(work_.samples) + job_.samples_at;
+}
+
+template <class T>
+void LaneGrid<T>::load(const std::byte* from, Index steps) {
+  const Index stride = update_.fields * shape_.lanes;
+  std::fill_n(fields_ - shape_.margin * stride, (rows_ + 2 * shape_.margin) * stride, T{0});
+  const Range read = cone(tile_, job_, steps * update_.reach);
+  for_each_lane(read, update_.fields, [&](Range part, Index first) {
+    for (Index cell = part.begin; cell < part.end;) {
+      // As far as the cells lie side by side in memory.
+      const Index place = place_of(job_, cell);
+      const Index count =
+          std::min(part.end - cell, job_.ring ? job_.origin + job_.ring - place : part.size());
+      for (int f = 0; f < update_.fields; ++f) {
+        const T* in = reinterpret_cast<const T*>(from) + (f * work_.launch.plane + place);
+        T* to = fields_ + first + (cell - part.begin) * stride + f * shape_.lanes;
+        for (Index i = 0; i < count; ++i) to[i * stride] = in[i];
+      }
+      cell += count;
+    }
+  });
+}
+
+template <class T>
+void LaneGrid<T>::store() const {
+  const Index stride = update_.fields * shape_.lanes;
+  for_each_lane(written(tile_, job_), update_.fields, [&](Range part, Index first) {
+    for (int f = 0; f < update_.fields; ++f) {
+      T* out =
+          reinterpret_cast<T*>(work_.out) + (f * work_.launch.plane + job_.origin + part.begin);
+      const T* from = fields_ + first + f * shape_.lanes;
+      for (Index i = 0; i < part.size(); ++i) out[i] = from[i * stride];
+    }
+  });
+}
+
+template class LaneGrid<double>;
+template class LaneGrid<float>;
+
+}  // namespace lockstep

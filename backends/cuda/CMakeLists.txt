@@ -1,0 +1,47 @@
+include(CheckLanguage)
+if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  find_program(CMAKE_CUDA_COMPILER nvcc HINTS /usr/local/cuda/bin)
+endif()
+check_language(CUDA)
+if(NOT CMAKE_CUDA_COMPILER)
+  return()
+endif()
+
+set(architectures ${CMAKE_CUDA_ARCHITECTURES})
+if(NOT architectures)
+  set(CMAKE_CUDA_ARCHITECTURES OFF)
+endif()
+enable_language(CUDA)
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
+  message(STATUS "Lockstep needs CUDA 12 or later, and found ${CMAKE_CUDA_COMPILER_VERSION}")
+  return()
+endif()
+find_package(CUDAToolkit REQUIRED)
+
+lockstep_library(cuda SOURCES cuda.cpp kernels.cu
+  PUBLIC lockstep_seam PRIVATE lockstep_tiling CUDA::cudart_static)
+set_target_properties(lockstep_cuda PROPERTIES CUDA_RUNTIME_LIBRARY None)
+
+# CMake 3.25.1 does not know that nvcc has C++20.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+set(flags --fmad=false --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra)
+if(LOCKSTEP_WERROR)
+  list(APPEND flags --Werror=all-warnings)
+endif()
+if(NOT architectures)
+  # Machine code for this machine's GPU, or else for Hopper, and PTX for all others, from one pass
+  # of the slow front end.
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+    OUTPUT_VARIABLE capability ERROR_QUIET)
+  set(real 90)
+  if(capability MATCHES "^([0-9]+)\\.([0-9])")
+    set(real ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
+  endif()
+  set(virtual 75)
+  if(real LESS virtual)
+    set(virtual ${real})
+  endif()
+  list(APPEND flags -arch=compute_${virtual} -code=sm_${real},compute_${virtual})
+endif()
+target_compile_options(lockstep_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>")

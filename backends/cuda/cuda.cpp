@@ -1,0 +1,188 @@
+#include "backends/cuda/cuda.hpp"
+
+#include "backends/cuda/kernels.hpp"
+#include "backends/cuda/runtime.hpp"
+#include "backends/tiling/burn.hpp"
+#include "backends/tiling/team_shape.hpp"
+#include "backends/tiling/tiled_program.hpp"
+
+namespace lockstep {
+namespace {
+
+using cuda::check;
+
+void select(int device) { check(cudaSetDevice(device), "select a GPU"); }
+
+template <cudaError_t (*Allocate)(void**, std::size_t), cudaError_t (*Free)(void*)>
+class Memory final : public Buffer, public Staging {
+ public:
+  explicit Memory(Index bytes) {
+    check(Allocate(&data_, to_size(greater<Index>(bytes, 1))), "allocate memory");
+  }
+  ~Memory() override { Free(data_); }
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
+
+  std::byte* data() override { return static_cast<std::byte*>(data_); }
+  static std::byte* address(const Buffer* buffer) {
+    return buffer ? static_cast<std::byte*>(static_cast<const Memory*>(buffer)->data_) : nullptr;
+  }
+
+ private:
+  void* data_ = nullptr;
+};
+using DeviceMemory = Memory<cudaMalloc, cudaFree>;
+using PinnedMemory = Memory<cudaMallocHost, cudaFreeHost>;
+
+class CudaProgram final : public TiledProgram {
+ public:
+  CudaProgram(Device& device, Queue& queue, std::span<const Piece> pieces, Index fuse,
+              const TeamShape& shape)
+      : TiledProgram(device, queue, pieces, fuse, shape.tiles()),
+        kernel(plain() ? cuda_plain_kernel(update(), precision())
+                       : cuda_tiled_kernel(update(), precision())),
+        threads(plain() ? plain_threads : shape.team_for(resident_width())),
+        scratch(plain() ? 0 : shape.scratch(threads) * value_bytes(precision())) {
+    if (plain()) return;
+    const Index most = shape.scratch(shape.most_threads) * value_bytes(precision());
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(most)),
+          "load a kernel");
+  }
+
+  const void* kernel;
+  int threads;
+  Index scratch;
+};
+
+class CudaQueue final : public Queue {
+ public:
+  explicit CudaQueue(int device) : device_(device) {}
+
+  void upload(Buffer& to, Index at, std::span<const std::byte> from) override {
+    transfer(DeviceMemory::address(&to) + at, from.data(), from.size());
+  }
+  void download(const Buffer& from, Index at, std::span<std::byte> to) override {
+    transfer(to.data(), DeviceMemory::address(&from) + at, to.size());
+  }
+  void copy(Buffer& to, Index to_at, const Buffer& from, Index from_at, Index bytes) override {
+    transfer(DeviceMemory::address(&to) + to_at, DeviceMemory::address(&from) + from_at,
+             to_size(bytes));
+  }
+
+  void advance(const Pass& pass) override {
+    const auto& program = static_cast<const CudaProgram&>(*pass.program);
+    Work work =
+        work_of(program.prepare(pass, *this), program.tables(), pass, DeviceMemory::address);
+    void* arguments[] = {&work};
+    launch(program.kernel, work.launch.tiles, program.threads, arguments, program.scratch);
+  }
+
+  double burn(Precision precision, Buffer& sink) override {
+    double factor = 0.37;
+    std::byte* address = DeviceMemory::address(&sink);
+    void* arguments[] = {&factor, &address};
+    launch(cuda_burn_kernel(precision), burn_gpu_threads / plain_threads, plain_threads, arguments,
+           0);
+    return burn_operations * burn_gpu_threads;
+  }
+
+  EventPtr record() override {
+    select(device_);
+    return stream_.record();
+  }
+  void wait(const Event& event) override {
+    select(device_);
+    stream_.wait(event);
+  }
+
+ private:
+  // Addresses are unified, so the runtime tells host, device and peer memory apart.
+  void transfer(void* to, const void* from, std::size_t bytes) {
+    select(device_);
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()), "copy memory");
+  }
+
+  void launch(const void* kernel, Index blocks, int threads, void** arguments, Index scratch) {
+    if (blocks == 0) return;
+    select(device_);
+    check(cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(blocks)),
+                           dim3(static_cast<unsigned>(threads)), arguments, to_size(scratch),
+                           stream_.get()),
+          "launch a kernel");
+  }
+
+  int device_;
+  cuda::Stream stream_;
+};
+
+class CudaDevice final : public Device {
+ public:
+  explicit CudaDevice(int index) : index_(index), info_{cuda::device_name(index), false} {
+    int bytes = 0;
+    check(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, index),
+          "describe a GPU");
+    most_scratch_ = bytes;
+  }
+
+  const DeviceInfo& info() const override { return info_; }
+  Index free_memory() const override {
+    select(index_);
+    return cuda::free_memory();
+  }
+  std::unique_ptr<Buffer> allocate(Index bytes) override { return make<DeviceMemory>(bytes); }
+  std::unique_ptr<Staging> allocate_staging(Index bytes) override {
+    return make<PinnedMemory>(bytes);
+  }
+  std::unique_ptr<Queue> make_queue() override { return make<CudaQueue>(index_); }
+  std::unique_ptr<Program> load(std::span<const Piece> pieces, Index fuse) override {
+    const Scheme& scheme = *pieces.front().scheme;
+    const Index bytes = value_bytes(scheme.precision);
+    const TeamShape shape = gpu_team_shape(shape_of(scheme.update), static_cast<int>(bytes));
+    return make<CudaProgram>(*this, *make_queue(), pieces, fuse,
+                             shape.within(most_scratch_ / bytes));
+  }
+
+ private:
+  template <class Object, class... Arguments>
+  std::unique_ptr<Object> make(Arguments&&... arguments) const {
+    select(index_);
+    return std::make_unique<Object>(std::forward<Arguments>(arguments)...);
+  }
+
+  int index_;
+  DeviceInfo info_;
+  Index most_scratch_ = 0;
+};
+
+class CudaBackend final : public Backend {
+ public:
+  std::vector<DeviceInfo> devices() const override {
+    std::vector<DeviceInfo> list(to_size(count_));
+    for (int index = 0; index < count_; ++index)
+      list[to_size(index)].name = cuda::device_name(index);
+    return list;
+  }
+
+  Devices open(std::span<const int> indices) override {
+    Devices devices;
+    for (const int index : indices) {
+      select(index);
+      for (const int peer : indices) {
+        // Without peer access, or if it is on already, copies still work.
+        if (peer != index && cudaDeviceEnablePeerAccess(peer, 0) != cudaSuccess) cudaGetLastError();
+      }
+      devices.push_back(std::make_shared<CudaDevice>(index));
+    }
+    return devices;
+  }
+
+ private:
+  int count_ = cuda::device_count();
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cuda_backend() { return std::make_unique<CudaBackend>(); }
+
+}  // namespace lockstep

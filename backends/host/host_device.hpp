@@ -1,0 +1,50 @@
+// Memory, events and copies for backends that compute on the calling thread.
+#pragma once
+
+#include "backends/backend.hpp"
+#include "base/memory.hpp"
+
+namespace lockstep {
+
+class HostBuffer final : public Buffer, public Staging {
+ public:
+  explicit HostBuffer(Index bytes) : memory_(bytes) {}
+  std::byte* data() override { return memory_.data(); }
+
+  static std::byte* address(const Buffer* buffer) {
+    return buffer ? static_cast<const HostBuffer*>(buffer)->memory_.data() : nullptr;
+  }
+
+ private:
+  HostMemory memory_;
+};
+
+// An event that has passed as soon as it is made.
+EventPtr event_now();
+
+// Each call does its work before it returns.
+class HostQueue : public Queue {
+ public:
+  void upload(Buffer& to, Index at, std::span<const std::byte> from) override;
+  void download(const Buffer& from, Index at, std::span<std::byte> to) override;
+  void copy(Buffer& to, Index to_at, const Buffer& from, Index from_at, Index bytes) override;
+  EventPtr record() override { return event_now(); }
+  void wait(const Event& /*event*/) override {}
+};
+
+class HostDevice : public Device {
+ public:
+  explicit HostDevice(std::string name) : info_{std::move(name), true} {}
+  const DeviceInfo& info() const override { return info_; }
+  Index free_memory() const override;
+  std::unique_ptr<Buffer> allocate(Index bytes) override;
+  std::unique_ptr<Staging> allocate_staging(Index bytes) override;
+
+ private:
+  DeviceInfo info_;
+};
+
+// A backend with this one device.
+std::unique_ptr<Backend> single_device_backend(std::shared_ptr<Device> device);
+
+}  // namespace lockstep

@@ -1,0 +1,17 @@
+find_package(Kokkos QUIET)
+if(NOT Kokkos_FOUND)
+  return()
+endif()
+message(STATUS "Kokkos ${Kokkos_VERSION} with ${Kokkos_DEVICES}")
+
+lockstep_module(kokkos SOURCES kernels.cpp kokkos.cpp PRIVATE lockstep_host_device lockstep_tiling Kokkos::kokkos)
+if(Kokkos_INCLUDE_DIRS)
+  # Debian's package, a part of Trilinos, gives the target a folder that does not exist.
+  set_target_properties(Kokkos::kokkos PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${Kokkos_INCLUDE_DIRS}")
+endif()
+if(CUDA IN_LIST Kokkos_DEVICES)
+  lockstep_publish(lockstep_kokkos PRIVATE ${PROJECT_SOURCE_DIR}/backends/cuda/runtime.hpp)
+  target_compile_options(lockstep_kokkos PRIVATE --fmad=false --expt-relaxed-constexpr)
+else()
+  target_compile_options(lockstep_kokkos PRIVATE -ftree-vectorize)
+endif()

@@ -1,0 +1,98 @@
+#include "backends/kokkos/kernels.hpp"
+
+#include "backends/tiling/burn.hpp"
+#include "backends/tiling/plain_kernel.hpp"
+#include "backends/tiling/team_kernel.hpp"
+#include "base/fma_clones.hpp"
+#include "equations/catalogue.hpp"
+
+namespace lockstep::kokkos {
+namespace {
+
+using Member = Kokkos::TeamPolicy<Space>::member_type;
+
+struct Team {
+  static constexpr bool serial = on_host;
+  const Member& member;
+  LOCKSTEP_INLINE int rank() const { return serial ? 0 : member.team_rank(); }
+  LOCKSTEP_INLINE int size() const { return serial ? 1 : member.team_size(); }
+  LOCKSTEP_INLINE void barrier() const {
+    if constexpr (!serial) member.team_barrier();
+  }
+};
+
+template <class U, class T>
+struct Tiled {
+  static constexpr TeamShape shape =
+      team_shape({U::fields, U::coefficients, reach_of<U>()}, sizeof(T));
+  static constexpr int chunk = shape.chunk;
+  static constexpr int chunks = shape.chunks;
+  using Bounds = Kokkos::LaunchBounds<shape.most_threads, 1>;
+  Work work;
+  std::size_t scratch_bytes;
+
+  LOCKSTEP_FMA_CLONES KOKKOS_FUNCTION void operator()(const Member& member) const {
+    T* scratch = on_host ? nullptr : static_cast<T*>(member.team_shmem().get_shmem(scratch_bytes));
+    advance_tile<U, T, chunk, chunks>(Team{member}, work, member.league_rank(), scratch);
+  }
+};
+
+template <class U, class T>
+struct Plain {
+  static constexpr int threads = on_host ? 1 : plain_threads;
+  using Bounds = Kokkos::LaunchBounds<threads, 1>;
+  Work work;
+
+  LOCKSTEP_FMA_CLONES KOKKOS_FUNCTION void operator()(const Member& member) const {
+    step_plain_tile<U, T, threads>(work, member.league_rank(), Team{member}.rank());
+  }
+};
+
+template <class T>
+struct Burn {
+  T factor;
+  T* sink;
+  KOKKOS_FUNCTION void operator()(int thread) const { burn_thread(thread % 256, factor, sink); }
+};
+
+template <class Kernel>
+void launch_teams(const Space& space, const Kernel& kernel, int threads,
+                  std::size_t scratch_bytes) {
+  Kokkos::TeamPolicy<Space, typename Kernel::Bounds> policy(
+      space, static_cast<int>(kernel.work.launch.tiles), threads);
+  policy.set_scratch_size(0, Kokkos::PerTeam(static_cast<int>(scratch_bytes)));
+  // Passed as a kernel argument: by way of constant memory, launches would wait for each other.
+  Kokkos::parallel_for("lockstep",
+                       Kokkos::Experimental::require(
+                           policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
+                       kernel);
+}
+
+template <class T>
+void burn_in(const Space& space, std::byte* sink) {
+  Kokkos::parallel_for("lockstep burn", Kokkos::RangePolicy<Space>(space, 0, burn_gpu_threads),
+                       Burn<T>{static_cast<T>(0.37), reinterpret_cast<T*>(sink)});
+}
+
+}  // namespace
+
+void launch(const Space& space, const TiledProgram& program, const Work& work) {
+  if (work.launch.tiles == 0) return;
+  with_update(program.update(), program.precision(), [&](auto u, auto t) {
+    using U = decltype(u);
+    using T = decltype(t);
+    if (program.plain()) return launch_teams(space, Plain<U, T>{work}, Plain<U, T>::threads, 0);
+    const TeamShape shape = Tiled<U, T>::shape;
+    const int threads = shape.team_for(program.resident_width());
+    const std::size_t bytes = on_host ? 0 : to_size(shape.scratch(threads)) * sizeof(T);
+    launch_teams(space, Tiled<U, T>{work, bytes}, threads, bytes);
+  });
+}
+
+double launch_burn(const Space& space, Precision precision, std::byte* sink) {
+  if (on_host) return 0;  // it would not fill the SIMD lanes, so it would be no ceiling
+  precision == Precision::f64 ? burn_in<double>(space, sink) : burn_in<float>(space, sink);
+  return burn_operations * burn_gpu_threads;
+}
+
+}  // namespace lockstep::kokkos

@@ -1,0 +1,82 @@
+#include "backends/opencl/builder.hpp"
+
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+
+namespace lockstep::opencl {
+namespace {
+
+namespace fs = std::filesystem;
+using Binary = std::vector<unsigned char>;
+
+// Empty if the user has no cache folder.
+fs::path cache_file(const cl::Device& device, const std::string& source) {
+  const char* cache = std::getenv("XDG_CACHE_HOME");
+  const char* home = std::getenv("HOME");
+  if (!(cache && *cache) && !home) return {};
+  const fs::path folder = cache && *cache ? fs::path(cache) : fs::path(home) / ".cache";
+  const std::string key = device.getInfo<CL_DEVICE_NAME>() + device.getInfo<CL_DEVICE_VERSION>() +
+                          device.getInfo<CL_DRIVER_VERSION>() + source;
+  return folder / "lockstep" / "opencl" /
+         fmt::format("{:016x}", XXH3_64bits(key.data(), key.size()));
+}
+
+// A cache file is a hash and then the binary: drivers crash on a damaged one.
+Binary read_cached(const fs::path& file) {
+  std::ifstream in(file, std::ios::binary);
+  XXH64_hash_t hash = 0;
+  in.read(reinterpret_cast<char*>(&hash), sizeof hash);
+  Binary binary(std::istreambuf_iterator<char>(in), {});
+  if (XXH3_64bits(binary.data(), binary.size()) != hash) binary.clear();
+  return binary;
+}
+
+// A cache that cannot be written costs only time.
+void write_cached(const fs::path& file, const Binary& binary) {
+  std::error_code ignored;
+  fs::create_directories(file.parent_path(), ignored);
+  const fs::path draft = fmt::format("{}.{}", file.string(), getpid());
+  const XXH64_hash_t hash = XXH3_64bits(binary.data(), binary.size());
+  std::ofstream out(draft, std::ios::binary);
+  out.write(reinterpret_cast<const char*>(&hash), sizeof hash);
+  out.write(reinterpret_cast<const char*>(binary.data()), std::ssize(binary));
+  out.close();
+  if (out) fs::rename(draft, file, ignored);
+  fs::remove(draft, ignored);
+}
+
+}  // namespace
+
+cl::Kernel Builder::kernel(const std::string& source, const char* name) {
+  auto found = built_.find(source);
+  if (found == built_.end()) found = built_.emplace(source, build(source)).first;
+  return create<cl::Kernel>("create a kernel", found->second, name);
+}
+
+cl::Program Builder::build(const std::string& source) const {
+  const std::vector<cl::Device> devices{device_};
+  const fs::path file = cache_file(device_, source);
+  if (const Binary binary = read_cached(file); !binary.empty()) {
+    cl_int status = CL_SUCCESS;
+    cl::Program program(context_, devices, {binary}, nullptr, &status);
+    if (status == CL_SUCCESS && program.build(devices) == CL_SUCCESS) return program;
+  }
+
+  auto program = create<cl::Program>("create a program", context_, source, false);
+  if (program.build(devices, "-w") != CL_SUCCESS) {
+    throw RunError(fmt::format(
+        "OpenCL could not build a kernel for {}; try another backend. Its log:\n{}",
+        device_.getInfo<CL_DEVICE_NAME>(), program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
+  }
+  if (file.empty()) return program;
+  const std::vector<Binary> binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+  if (!binaries.empty()) write_cached(file, binaries.front());
+  return program;
+}
+
+}  // namespace lockstep::opencl

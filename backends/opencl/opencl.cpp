@@ -1,0 +1,276 @@
+// The OpenCL module.
+#include <algorithm>
+
+#include "backends/opencl/builder.hpp"
+#include "backends/opencl/source.hpp"
+#include "backends/tiling/burn.hpp"
+#include "backends/tiling/tiled_program.hpp"
+#include "base/host.hpp"
+
+namespace lockstep::opencl {
+namespace {
+
+bool is_cpu(const cl::Device& device) {
+  return (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
+}
+
+DeviceInfo describe(const cl::Device& device) {
+  return {device.getInfo<CL_DEVICE_NAME>(), is_cpu(device)};
+}
+
+class ClBuffer final : public Buffer {
+ public:
+  ClBuffer(const cl::Context& context, Index bytes, cl_mem_flags flags = CL_MEM_READ_WRITE)
+      : memory_(create<cl::Buffer>("allocate memory", context, flags,
+                                   to_size(std::max<Index>(bytes, 1)), nullptr)) {}
+  static const cl::Buffer& of(const Buffer& buffer) {
+    return static_cast<const ClBuffer&>(buffer).memory_;
+  }
+
+ private:
+  cl::Buffer memory_;
+};
+
+// OpenCL pins host memory only as a buffer that stays mapped.
+class ClStaging final : public Staging {
+ public:
+  ClStaging(const cl::Context& context, cl::CommandQueue queue, Index bytes)
+      : buffer_(context, bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR),
+        queue_(std::move(queue)) {
+    cl_int status = CL_SUCCESS;
+    data_ = queue_.enqueueMapBuffer(ClBuffer::of(buffer_), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                    to_size(std::max<Index>(bytes, 1)), nullptr, nullptr, &status);
+    check(status, "pin host memory");
+  }
+  ~ClStaging() override {
+    queue_.enqueueUnmapMemObject(ClBuffer::of(buffer_), data_);
+    queue_.finish();
+  }
+  ClStaging(const ClStaging&) = delete;
+  ClStaging& operator=(const ClStaging&) = delete;
+  std::byte* data() override { return static_cast<std::byte*>(data_); }
+
+ private:
+  ClBuffer buffer_;
+  cl::CommandQueue queue_;
+  void* data_ = nullptr;
+};
+
+class ClEvent final : public Event {
+ public:
+  explicit ClEvent(cl::Event event) : event_(std::move(event)) {}
+  void wait() const override { check(event_.wait(), "finish its work"); }
+  double seconds_since(const Event& earlier) const override {
+    return static_cast<double>(nanoseconds(*this) - nanoseconds(earlier)) * 1e-9;
+  }
+  static const cl::Event& of(const Event& event) {
+    return static_cast<const ClEvent&>(event).event_;
+  }
+
+ private:
+  static Index nanoseconds(const Event& event) {
+    return static_cast<Index>(of(event).getProfilingInfo<CL_PROFILING_COMMAND_END>());
+  }
+  cl::Event event_;
+};
+
+class ClProgram final : public TiledProgram {
+ public:
+  using TiledProgram::TiledProgram;
+  mutable cl::Kernel kernel;  // takes its arguments before each launch
+  int threads = 1;
+};
+
+class ClQueue final : public Queue {
+ public:
+  ClQueue(cl::CommandQueue queue, std::shared_ptr<Builder> builder, bool on_cpu)
+      : queue_(std::move(queue)), builder_(std::move(builder)), on_cpu_(on_cpu) {}
+  ~ClQueue() override { queue_.finish(); }
+  ClQueue(const ClQueue&) = delete;
+  ClQueue& operator=(const ClQueue&) = delete;
+
+  void upload(Buffer& to, Index at, std::span<const std::byte> from) override {
+    check(queue_.enqueueWriteBuffer(ClBuffer::of(to), CL_FALSE, to_size(at), from.size(),
+                                    from.data()),
+          "upload");
+  }
+  void download(const Buffer& from, Index at, std::span<std::byte> to) override {
+    check(queue_.enqueueReadBuffer(ClBuffer::of(from), CL_FALSE, to_size(at), to.size(), to.data()),
+          "download");
+  }
+  void copy(Buffer& to, Index to_at, const Buffer& from, Index from_at, Index bytes) override {
+    check(queue_.enqueueCopyBuffer(ClBuffer::of(from), ClBuffer::of(to), to_size(from_at),
+                                   to_size(to_at), to_size(bytes)),
+          "copy memory");
+  }
+
+  void advance(const Pass& pass) override {
+    const auto& program = static_cast<const ClProgram&>(*pass.program);
+    const Launch orders = program.prepare(pass, *this);
+    check(program.kernel.setArg(0, orders), "set an argument");
+    cl_uint position = 1;
+    for (const Buffer* buffer : std::initializer_list<const Buffer*>{
+             &program.tables(), pass.in, pass.out, pass.signals, pass.samples}) {
+      check(program.kernel.setArg(position++, ClBuffer::of(buffer ? *buffer : program.tables())),
+            "set an argument");
+    }
+    launch(program.kernel, orders.tiles, program.threads);
+  }
+
+  double burn(Precision precision, Buffer& sink) override {
+    if (on_cpu_) return 0;  // it would not fill the SIMD lanes, so it would be no ceiling
+    cl::Kernel kernel = builder_->kernel(burn_source(precision), "burn");
+    check(kernel.setArg(0, 0.37F), "set an argument");
+    check(kernel.setArg(1, ClBuffer::of(sink)), "set an argument");
+    launch(kernel, burn_gpu_threads / plain_threads, plain_threads);
+    return burn_operations * burn_gpu_threads;
+  }
+
+  EventPtr record() override {
+    cl::Event event;
+    check(queue_.enqueueMarkerWithWaitList(nullptr, &event), "record an event");
+    check(queue_.flush(), "start its work");  // or another queue could wait for it for ever
+    return std::make_shared<ClEvent>(std::move(event));
+  }
+  void wait(const Event& event) override {
+    const std::vector<cl::Event> events{ClEvent::of(event)};
+    check(queue_.enqueueBarrierWithWaitList(&events), "wait for an event");
+  }
+
+ private:
+  void launch(const cl::Kernel& kernel, Index teams, int threads) {
+    if (teams == 0) return;
+    check(queue_.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(to_size(teams * threads)),
+                                      cl::NDRange(to_size(threads))),
+          "launch a kernel");
+  }
+
+  cl::CommandQueue queue_;
+  std::shared_ptr<Builder> builder_;
+  bool on_cpu_;
+};
+
+class ClDevice final : public Device {
+ public:
+  explicit ClDevice(const cl::Device& device)
+      : context_(create<cl::Context>("create a context", device, nullptr, nullptr, nullptr)),
+        device_(device),
+        info_(describe(device)),
+        builder_(std::make_shared<Builder>(context_, device)),
+        own_queue_(new_queue()) {}
+
+  const DeviceInfo& info() const override { return info_; }
+  // Each has its own context: in a shared one, a copy may move a whole buffer between devices.
+  bool has_peers() const override { return false; }
+  // OpenCL does not tell what is in use, so a tenth is left for others.
+  Index free_memory() const override {
+    const auto all = static_cast<Index>(device_.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>());
+    return info_.is_host ? std::min(all, free_host_memory()) : all - all / 10;
+  }
+  Index largest_buffer() const override {
+    return static_cast<Index>(device_.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>());
+  }
+  std::unique_ptr<Buffer> allocate(Index bytes) override {
+    return std::make_unique<ClBuffer>(context_, bytes);
+  }
+  std::unique_ptr<Staging> allocate_staging(Index bytes) override {
+    return std::make_unique<ClStaging>(context_, own_queue_, bytes);
+  }
+  std::unique_ptr<Queue> make_queue() override {
+    return std::make_unique<ClQueue>(new_queue(), builder_, info_.is_host);
+  }
+
+  std::unique_ptr<Program> load(std::span<const Piece> pieces, Index fuse) override {
+    const Update update = pieces.front().scheme->update;
+    const Precision precision = pieces.front().scheme->precision;
+    require_exact(precision);
+    const Index bytes = value_bytes(precision);
+    const auto most_threads = static_cast<Index>(device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>());
+    const TeamShape shape =
+        info_.is_host
+            ? serial_team_shape(shape_of(update))
+            : gpu_team_shape(shape_of(update), static_cast<int>(bytes))
+                  .within(
+                      static_cast<Index>(device_.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>() - 64) / bytes,
+                      most_threads);
+    ClQueue queue(own_queue_, builder_, info_.is_host);
+    auto program = std::make_unique<ClProgram>(*this, queue, pieces, fuse, shape.tiles());
+    program->threads =
+        program->plain()
+            ? static_cast<int>(std::min<Index>(info_.is_host ? 1 : plain_threads, most_threads))
+            : shape.team_for(program->resident_width());
+    program->kernel = builder_->kernel(
+        program->plain() ? plain_source(update, precision, program->threads)
+                         : tiled_source(update, precision, shape, program->threads),
+        "advance");
+    return program;
+  }
+
+ private:
+  cl::CommandQueue new_queue() const {
+    return create<cl::CommandQueue>("create a queue", context_, device_,
+                                    cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
+  }
+
+  void require_exact(Precision precision) const {
+    const cl_device_fp_config abilities = precision == Precision::f64
+                                              ? device_.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>()
+                                              : device_.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>();
+    if (abilities & CL_FP_DENORM) return;
+    throw RunError(fmt::format(
+        "the OpenCL device {} {} {}; choose another device, backend or precision", info_.name,
+        abilities == 0 ? "cannot compute in" : "flushes denormals, which would change bits, in",
+        name_of(precision)));
+  }
+
+  cl::Context context_;
+  cl::Device device_;
+  DeviceInfo info_;
+  std::shared_ptr<Builder> builder_;
+  cl::CommandQueue own_queue_;
+};
+
+class ClBackend final : public Backend {
+ public:
+  ClBackend() {
+    std::vector<cl::Platform> platforms;
+    cl::Platform::get(&platforms);
+    for (const cl::Platform& platform : platforms) {
+      std::vector<cl::Device> found;
+      platform.getDevices(CL_DEVICE_TYPE_ALL, &found);
+      devices_.insert(devices_.end(), found.begin(), found.end());
+    }
+    if (devices_.empty()) {
+      throw RunError(
+          platforms.empty()
+              ? "no OpenCL platform is registered; install your GPU's OpenCL driver, or PoCL"
+              : "no OpenCL platform has a device; check your GPU's driver, or install PoCL");
+    }
+    std::stable_partition(devices_.begin(), devices_.end(),
+                          [](const cl::Device& device) { return !is_cpu(device); });
+  }
+
+  std::vector<DeviceInfo> devices() const override {
+    std::vector<DeviceInfo> list(devices_.size());
+    std::transform(devices_.begin(), devices_.end(), list.begin(), describe);
+    return list;
+  }
+
+  Devices open(std::span<const int> indices) override {
+    Devices opened;
+    for (const int index : indices)
+      opened.push_back(std::make_shared<ClDevice>(devices_[to_size(index)]));
+    return opened;
+  }
+
+ private:
+  std::vector<cl::Device> devices_;
+};
+
+}  // namespace
+}  // namespace lockstep::opencl
+
+extern "C" __attribute__((visibility("default"))) void lockstep_backend_1(
+    std::unique_ptr<lockstep::Backend>& backend) {
+  backend = std::make_unique<lockstep::opencl::ClBackend>();
+}

@@ -1,0 +1,265 @@
+#include "backends/tiling/planner.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/parallel.hpp"
+#include "equations/symbolic.hpp"
+
+namespace lockstep {
+namespace {
+
+// The cells that must be computed to write `cells`. Past a wall, one reach of zeros is enough.
+Range span_of(const Scheme& scheme, Range cells, Index halo, Index reach) {
+  const Range span = cells.widened(halo);
+  return scheme.periodic ? span : span.within(scheme.all().widened(reach));
+}
+
+// Halo work grows with the depth and memory traffic falls with it; this balances the two. It is
+// rounded to a divisor of the step counts that people choose.
+Index best_depth(Update update, Index width, double load_cost) {
+  const UpdateShape shape = shape_of(update);
+  const double steps_lost = load_cost * shape.fields / operations_per_update(update);
+  const double ideal = std::sqrt(steps_lost * static_cast<double>(width) / (2 * shape.reach));
+  constexpr std::array<double, 14> round{2, 4, 5, 8, 10, 20, 25, 40, 50, 100, 125, 200, 250, 500};
+  return static_cast<Index>(*std::min_element(round.begin(), round.end(), [&](double a, double b) {
+    return std::abs(std::log(a / ideal)) < std::abs(std::log(b / ideal));
+  }));
+}
+
+// Judged from a few samples: a wrong guess costs only a little speed.
+bool mostly_uniform(const Piece& piece, Index width) {
+  const Range real = piece.cells.within(piece.scheme->all());
+  constexpr Index samples = 5;
+  Index uniform = 0;
+  for (Index k = 0; k < samples && real.size() >= 2 * width; ++k) {
+    const Index first = real.begin + (real.size() - width) * (2 * k + 1) / (2 * samples);
+    uniform += piece.scheme->coefficients({first, first + width}).size() == 1;
+  }
+  return 2 * uniform > samples;
+}
+
+// The sources within `cells`, images included, cut wherever any of them begins or ends.
+std::vector<Source> aligned_sources(const Scheme& scheme, Range cells) {
+  std::vector<Source> whole;
+  std::vector<Index> cuts;
+  const Range real = scheme.periodic ? cells : cells.within(scheme.all());
+  for (Index image = real.begin - wrap(real.begin, scheme.cells); image < real.end;
+       image += scheme.cells) {
+    for (Source source : scheme.sources) {
+      source.cells = source.cells.shifted(image).within(real);
+      if (source.cells.empty()) continue;
+      whole.push_back(source);
+      cuts.insert(cuts.end(), {source.cells.begin, source.cells.end});
+    }
+  }
+  std::sort(cuts.begin(), cuts.end());
+  cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
+
+  std::vector<Source> aligned;
+  for (const Source& source : whole) {
+    for (auto cut = std::lower_bound(cuts.begin(), cuts.end(), source.cells.begin);
+         *cut < source.cells.end; ++cut) {
+      aligned.push_back({{cut[0], cut[1]}, source.field, source.signal, source.weight});
+    }
+  }
+  // Stable: the order of the sources in a cell decides its bits.
+  std::stable_sort(aligned.begin(), aligned.end(),
+                   [](const Source& a, const Source& b) { return a.cells.begin < b.cells.begin; });
+  return aligned;
+}
+
+std::vector<TileTap> sorted_taps(const Scheme& scheme, Range cells) {
+  std::vector<TileTap> taps;
+  Index column = 0;
+  for (const Tap& tap : scheme.taps) {
+    if (cells.contains(tap.cell)) taps.push_back({tap.cell, tap.field, column});
+    ++column;
+  }
+  std::sort(taps.begin(), taps.end(),
+            [](const TileTap& a, const TileTap& b) { return a.cell < b.cell; });
+  return taps;
+}
+
+template <class Item, class Before>
+Index count_before(const std::vector<Item>& items, const Before& before) {
+  return std::partition_point(items.begin(), items.end(), before) - items.begin();
+}
+
+// One piece's tables, before they are joined with the others'.
+struct PieceTables {
+  Runs runs{0, 0};
+  std::vector<Source> sources;
+  std::vector<TileTap> taps;
+
+  // The stretches of `cells`, at least `least` long, that uniform tiles can write.
+  std::vector<Range> quiet(Range cells, Index halo, Index least) const {
+    std::vector<Range> busy;
+    busy.reserve(sources.size() + taps.size());
+    for (const Source& source : sources) busy.push_back(source.cells.widened(halo));
+    for (const TileTap& tap : taps) busy.push_back({tap.cell, tap.cell + 1});
+    std::sort(busy.begin(), busy.end(), [](Range a, Range b) { return a.begin < b.begin; });
+
+    std::vector<Range> stretches;
+    auto next = busy.begin();
+    Index free_from = cells.begin;
+    const auto keep = [&](Range stretch) {
+      if (stretch.size() >= least) stretches.push_back(stretch);
+    };
+    for (Index run = 0; run < runs.size(); ++run) {
+      const Range inner = runs.cells(run).widened(-halo).within(cells);
+      if (inner.size() < least) continue;
+      for (; next != busy.end() && next->begin < inner.end; ++next) {
+        keep(inner.within({free_from, next->begin}));
+        free_from = std::max(free_from, next->end);
+      }
+      keep(inner.within({free_from, inner.end}));
+    }
+    return stretches;
+  }
+};
+
+class Planner {
+ public:
+  Planner(std::span<const Piece> pieces, Index fuse, const TileShape& shape)
+      : pieces_(pieces),
+        shape_(shape),
+        update_(pieces.front().scheme->update),
+        reach_(shape_of(update_).reach) {
+    plan_.plain = fuse == 1;
+    choose_depth(fuse);
+  }
+
+  Plan plan() && {
+    std::vector<PieceTables> tables(pieces_.size());
+    parallel_for(std::ssize(pieces_), [&](Index p) {
+      const Piece& piece = pieces_[to_size(p)];
+      const Range span = span_of(*piece.scheme, piece.cells, halo_, reach_);
+      tables[to_size(p)] = {unrolled_coefficients(*piece.scheme, span),
+                            aligned_sources(*piece.scheme, span),
+                            sorted_taps(*piece.scheme, piece.cells)};
+    });
+    for (std::size_t p = 0; p < pieces_.size(); ++p) {
+      cut(static_cast<Index>(p), tables[p]);
+      join(tables[p]);
+    }
+    for (TileSource& source : plan_.sources) source.weight += std::ssize(plan_.values);
+    plan_.values.insert(plan_.values.end(), weights_.begin(), weights_.end());
+    return std::move(plan_);
+  }
+
+ private:
+  void choose_depth(Index fuse) {
+    Index widest = 0;
+    bool whole = true;
+    bool periodic = false;
+    for (const Piece& piece : pieces_) {
+      widest = std::max(widest, piece.cells.size());
+      whole = whole && piece.whole;
+      periodic = periodic || piece.scheme->periodic;
+    }
+    const Index cap = fuse > 0 ? std::min(fuse, unlimited_depth) : unlimited_depth;
+    const Index round =
+        periodic ? std::min(cap, best_depth(update_, widest + 64, shape_.load_cost)) : 1;
+    plan_.resident = !plan_.plain && whole && widest + 2 * round * reach_ <= shape_.resident;
+    if (plan_.resident) {
+      plan_.depth = cap;
+      halo_ = round * reach_;
+      return;
+    }
+    const bool uniform = fuse == 0 && mostly_uniform(pieces_.front(), shape_.general);
+    const Index wanted =
+        fuse > 0 ? fuse
+                 : best_depth(update_, uniform ? shape_.uniform : shape_.general, shape_.load_cost);
+    // Every tile must be left with at least a quarter of its cells to write.
+    plan_.depth = std::clamp<Index>(3 * shape_.general / (8 * reach_), 1, wanted);
+    halo_ = plan_.depth * reach_;
+  }
+
+  void cut(Index piece, const PieceTables& tables) {
+    const Range cells = pieces_[to_size(piece)].cells;
+    if (plan_.resident) return add_tiles(piece, tables, cells, cells.size(), true);
+    const Index general = plan_.plain ? shape_.plain : shape_.general - 2 * halo_;
+    const Index uniform = plan_.plain ? shape_.plain : shape_.uniform - 2 * halo_;
+    // A uniform tile never wraps round a ring, so the period's ends are left to general ones.
+    const Range inside = cells.within(pieces_[to_size(piece)].scheme->all().widened(-halo_));
+    Index done = cells.begin;
+    for (const Range stretch : tables.quiet(inside, halo_, general)) {
+      add_tiles(piece, tables, {done, stretch.begin}, general, true);
+      add_tiles(piece, tables, stretch, uniform, false);
+      done = stretch.end;
+    }
+    add_tiles(piece, tables, {done, cells.end}, general, true);
+  }
+
+  void add_tiles(Index piece, const PieceTables& tables, Range cells, Index most, bool general) {
+    const Scheme& scheme = *pieces_[to_size(piece)].scheme;
+    const Index count = ceil_div(cells.size(), most);
+    const Index runs = std::ssize(plan_.starts);
+    const Index sources = std::ssize(plan_.sources);
+    const Index taps = std::ssize(plan_.taps);
+    for (Index k = 0; k < count; ++k) {
+      const Range own = cells.share(k, count);
+      const Range span = span_of(scheme, own, halo_, reach_);
+      if (general) plan_.widest_general = std::max(plan_.widest_general, span.size());
+      (general ? plan_.general : plan_.uniform)
+          .push_back({
+              .begin = own.begin,
+              .end = own.end,
+              .span_begin = span.begin,
+              .span_end = span.end,
+              .depth = plan_.resident && !scheme.periodic ? unlimited_depth : halo_ / reach_,
+              .piece = piece,
+              .general = general,
+              .run_begin = runs + tables.runs.find(span.begin),
+              .run_end = runs + tables.runs.find(span.end - 1) + 1,
+              .source_begin = sources + count_before(tables.sources,
+                                                     [&](const Source& s) {
+                                                       return s.cells.end <= span.begin;
+                                                     }),
+              .source_end =
+                  sources + count_before(tables.sources,
+                                         [&](const Source& s) { return s.cells.begin < span.end; }),
+              .tap_begin =
+                  taps +
+                  count_before(tables.taps, [&](const TileTap& t) { return t.cell < own.begin; }),
+              .tap_end = taps + count_before(tables.taps,
+                                             [&](const TileTap& t) { return t.cell < own.end; }),
+          });
+    }
+  }
+
+  void join(const PieceTables& tables) {
+    const Runs& runs = tables.runs;
+    for (Index run = 0; run < runs.size(); ++run) {
+      plan_.starts.push_back(runs.cells(run).begin);
+      plan_.values.insert(plan_.values.end(), runs.row(run).begin(), runs.row(run).end());
+    }
+    // The end of the last run takes the place of one more.
+    plan_.starts.push_back(runs.cells().end);
+    plan_.values.resize(plan_.values.size() + to_size(runs.width()));
+    for (const Source& source : tables.sources) {
+      plan_.sources.push_back({source.cells.begin, source.cells.end, source.field, source.signal,
+                               std::ssize(weights_)});
+      weights_.push_back(source.weight);
+    }
+    plan_.taps.insert(plan_.taps.end(), tables.taps.begin(), tables.taps.end());
+  }
+
+  std::span<const Piece> pieces_;
+  TileShape shape_;
+  Update update_;
+  Index reach_;
+  Index halo_ = 0;
+  Plan plan_;
+  std::vector<double> weights_;
+};
+
+}  // namespace
+
+Plan plan_tiles(std::span<const Piece> pieces, Index fuse, const TileShape& shape) {
+  return Planner(pieces, fuse, shape).plan();
+}
+
+}  // namespace lockstep

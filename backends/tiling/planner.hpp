@@ -1,0 +1,38 @@
+// Cuts pieces into tiles.
+#pragma once
+
+#include <limits>
+#include <vector>
+
+#include "backends/backend.hpp"
+#include "backends/tiling/tables.hpp"
+
+namespace lockstep {
+
+// What a device can hold in a tile, in cells with halos.
+struct TileShape {
+  Index uniform = 0;
+  Index general = 0;
+  Index resident = 0;  // a general tile that is a whole scheme may be this wide
+  Index plain = 0;     // the cells that one team of the plain kernel writes
+  // The time lost in loading and storing one value, in arithmetic operations.
+  double load_cost = 0;
+};
+
+constexpr Index unlimited_depth = std::numeric_limits<int>::max();
+
+struct Plan {
+  Index depth = 0;
+  bool plain = false;
+  Index widest_general = 0;
+  bool resident = false;               // each piece is a whole scheme in one tile
+  std::vector<Tile> general, uniform;  // by piece, then by cell
+  std::vector<Index> starts;
+  std::vector<double> values;
+  std::vector<TileSource> sources;
+  std::vector<TileTap> taps;
+};
+
+Plan plan_tiles(std::span<const Piece> pieces, Index fuse, const TileShape& shape);
+
+}  // namespace lockstep

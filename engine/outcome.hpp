@@ -1,0 +1,38 @@
+// What a run reports of itself.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/results.hpp"
+
+namespace lockstep {
+
+// This rank's work. Times are in seconds.
+struct Tally {
+  double setup = 0;     // allocating, planning tiles and loading kernels
+  double upload = 0;    // not counting the making of the initial values
+  double stepping = 0;  // synchronised
+  double download = 0;  // of the last state, with its checks and its writing
+  double updates = 0;
+  Index fuse = 0;   // the steps of a full pass
+  Index parts = 0;  // over all ranks
+  Index visit = 0;  // out of core, the steps for each trip through the device; otherwise 0
+};
+
+// How far the results are good.
+struct Standing {
+  Extent extent;
+  Index frames = 0;      // whole in every variant; once all have finished, the most of any
+  Index steps = 0;       // the most of any variant
+  std::string checksum;  // once all have finished
+};
+
+struct Outcome {
+  bool interrupted = false;  // a checkpoint then holds the state
+  Standing standing;
+  Tally tally;  // updates are those of all ranks, and stepping is the slowest's
+  std::vector<std::string> warnings, notes;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,106 @@
+#include "engine/split/placement.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "engine/split/values.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr Index mib = Index{1} << 20;
+
+double real(Index value) { return static_cast<double>(value); }
+
+double state_bytes(const Scheme& scheme, Index cells) {
+  return real(cells) * real(Planes(scheme, {0, 1}).bytes());
+}
+
+Index window_bytes(const Scheme& scheme, Index steps) {
+  return signal_bytes(scheme, steps) + sample_bytes(scheme, steps);
+}
+
+Index longest_window(const Scheme& scheme, Index steps, Index bytes) {
+  Index window = std::clamp<Index>(steps, 1, Index{1} << 30);
+  while (window > 1 && window_bytes(scheme, window) > bytes) window = ceil_div(window, 2);
+  return window;
+}
+
+std::optional<Streaming> plan_streaming(const Scheme& scheme, Index window,
+                                        const Machine& machine) {
+  // With four lanes, the host serves one while the others upload, step and download.
+  Streaming plan{.lanes = std::max(machine.streams, machine.is_host() ? 2 : 4),
+                 .kept_bytes = machine.memory / 8};
+  const double room =
+      real((machine.memory - plan.kept_bytes) / plan.lanes - window_bytes(scheme, window));
+  // Each lane has a slab's worth of pinned memory, and that stays bounded.
+  Index held = std::min(64 * mib, 512 * mib / plan.lanes) / Planes(scheme, {0, 1}).bytes();
+  const Index reach = shape_of(scheme.update).reach;
+  while (held >= 16 * reach && device_bytes(scheme, held) > room) held = held * 7 / 8;
+  if (held < 16 * reach) return std::nullopt;
+  // A GPU steps a cell a few thousand times in the time that it takes to fetch it and send it back.
+  plan.depth = std::min<Index>(held / (16 * reach), machine.is_host() ? 500 : 4000);
+  plan.slab_cells = held - 2 * plan.depth * reach;
+  return plan;
+}
+
+}  // namespace
+
+double device_bytes(const Scheme& scheme, Index cells) {
+  constexpr double tiles_share = 1.02;
+  constexpr Index source_bytes = 2 * 48;  // overlapping ones are cut in two
+  const Index run_bytes = 8 + shape_of(scheme.update).coefficients * value_bytes(scheme.precision);
+  const Index sites = std::ssize(scheme.sources) + std::ssize(scheme.taps);
+  return 2 * tiles_share * state_bytes(scheme, cells) +
+         real(std::min(scheme.most_runs, cells)) * real(run_bytes) +
+         real(std::min(sites, 8 * cells) * source_bytes + 1024);
+}
+
+Placement place(const Scheme& scheme, Index steps, const Machine& machine) {
+  Ranks& ranks = *machine.ranks;
+  const Index devices = std::ssize(machine.devices);
+  const Index memory =
+      std::min<Index>(machine.memory / (16 * std::max(machine.streams, 4)), 4 * mib);
+  Placement placement;
+  placement.window =
+      static_cast<Index>(-ranks.maximum(-real(longest_window(scheme, steps, memory))));
+  placement.partition = even_partition(scheme, ranks.size, devices * machine.streams, 1000);
+
+  const Partition& partition = placement.partition;
+  const Index halos =
+      partition.parts() > 1 ? 2 * partition.exchange_depth * shape_of(scheme.update).reach : 0;
+  const Index held = partition.owned(0).size() + halos;
+  const double needed =
+      machine.streams * (device_bytes(scheme, held) + real(window_bytes(scheme, placement.window)));
+  bool fits = needed <= real(machine.memory);
+  for (const auto& device : machine.devices) {
+    fits = fits && state_bytes(scheme, held) <= real(device->largest_buffer());
+  }
+  if (ranks.maximum(!fits) == 0) return placement;
+
+  placement.streaming = plan_streaming(scheme, placement.window, machine);
+  if (!placement.streaming) {
+    throw RunError(fmt::format(
+        "the grid needs {} of device memory, and {} is too little even to stream it through; raise "
+        "--memory-limit or free some memory",
+        format_bytes(needed), format_bytes(real(machine.memory))));
+  }
+  Streaming& streaming = *placement.streaming;
+  streaming.depth = static_cast<Index>(-ranks.maximum(-real(streaming.depth)));
+  placement.partition = even_partition(scheme, ranks.size, 1, streaming.depth);
+  const double on_host = state_bytes(scheme, partition.owned(0).size()) +
+                         real(devices * streaming.lanes) * (machine.is_host() ? 3 : 1) *
+                             state_bytes(scheme, std::min(streaming.slab_cells, scheme.cells));
+  if (on_host > real(machine.host_memory)) {
+    throw RunError(fmt::format(
+        "not enough memory: the grid needs {} on the device, which has {}, or else {} on the host, "
+        "which has {}; use fewer cells, precision f32 or more MPI nodes",
+        format_bytes(needed), format_bytes(real(machine.memory)), format_bytes(on_host),
+        format_bytes(real(machine.host_memory))));
+  }
+  return placement;
+}
+
+}  // namespace lockstep

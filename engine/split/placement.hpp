@@ -1,0 +1,32 @@
+// Decides whether a scheme stays on the devices or streams through them.
+#pragma once
+
+#include <optional>
+
+#include "engine/machine.hpp"
+#include "engine/split/partition.hpp"
+
+namespace lockstep {
+
+// Out of core, the host holds the state, and slabs of it take turns in each device's lanes.
+struct Streaming {
+  int lanes = 0;         // of each device
+  Index slab_cells = 0;  // without halos
+  Index depth = 0;       // steps a visit
+  Index kept_bytes = 0;  // what a device may spend on keeping slabs' programs between visits
+};
+
+struct Placement {
+  Partition partition;
+  Index window = 1;  // the most steps whose signals and samples are held at once
+  std::optional<Streaming> streaming;
+};
+
+// About what `cells` of a scheme need on a device: two buffers and the program's tables.
+double device_bytes(const Scheme& scheme, Index cells);
+
+// The same on every rank, which all call it. Throws RunError, with the sizes, if the scheme fits
+// nowhere.
+Placement place(const Scheme& scheme, Index steps, const Machine& machine);
+
+}  // namespace lockstep

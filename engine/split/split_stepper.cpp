@@ -1,0 +1,186 @@
+#include "engine/split/split_stepper.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "base/host.hpp"
+#include "engine/split/streamed_device.hpp"
+
+namespace lockstep {
+
+SplitStepper::SplitStepper(const Scheme& scheme, const Machine& machine, const Placement& placement)
+    : scheme_(scheme),
+      machine_(machine),
+      partition_(placement.partition),
+      in_place_(placement.streaming.has_value()),
+      reach_(shape_of(scheme.update).reach),
+      depth_(std::numeric_limits<int>::max()) {
+  // A lone part reads its own images, unless it is cut into slabs.
+  const bool exchanges = partition_.parts() > 1 || (scheme.periodic && in_place_);
+  if (exchanges) {
+    halo_ = partition_.exchange_depth * reach_;
+    depth_ = partition_.exchange_depth;
+  }
+  const Devices devices =
+      in_place_ ? Devices{make_streamed_device(machine, placement)} : machine.devices;
+  const Range mine = partition_.parts_of(machine.ranks->rank);
+  for (Index number = mine.begin; number < mine.end; ++number) {
+    if (partition_.owned(number).empty()) continue;
+    add_part(number, devices[to_size((number - mine.begin) * std::ssize(devices) / mine.size())],
+             placement.window);
+  }
+  if (exchanges) exchange_.emplace(scheme, partition_, halo_, parts_, machine);
+}
+
+// One part's queue may be reading another's buffer.
+SplitStepper::~SplitStepper() {
+  for (Part& part : parts_) {
+    part.compute.reset();
+    part.transfer.reset();
+  }
+}
+
+void SplitStepper::add_part(Index number, const std::shared_ptr<Device>& device, Index window) {
+  Part& part = parts_.emplace_back();
+  part.number = number;
+  part.owned = partition_.owned(number);
+  part.planes = Planes(scheme_, reach_out(scheme_, part.owned, halo_));
+  part.device = device;
+  const Piece piece{&scheme_, part.planes.cells, halo_ == 0};
+  part.program = device->load({&piece, 1}, machine_.fuse);
+  depth_ = std::min(depth_, part.program->depth());
+  part.state[0] = device->allocate(part.planes.bytes());
+  part.state[1] = in_place_ ? part.state[0] : device->allocate(part.planes.bytes());
+  part.signals = Mirrored(*device, signal_bytes(scheme_, window));
+  part.samples = Mirrored(*device, sample_bytes(scheme_, window));
+  // Out of core these queues are the host's, and the lanes' are the ones to trace.
+  const auto queue = [&](const char* suffix) {
+    return in_place_ ? device->make_queue()
+                     : machine_.make_queue(*device, fmt::format("stream {}{}", number, suffix));
+  };
+  part.compute = queue("");
+  part.transfer = queue(" copies");
+}
+
+Part& SplitStepper::part_of(const Holding& holding) {
+  return *std::partition_point(parts_.begin(), parts_.end(),
+                               [&](const Part& part) { return part.number < holding.part; });
+}
+
+EventPtr SplitStepper::write(const Holding& holding, const Planes& planes, std::byte* memory) {
+  Part& part = part_of(holding);
+  if (const EventPtr read = std::exchange(part.read_done[to_size(side_)], nullptr))
+    part.compute->wait(*read);
+  for (int f = 0; f < planes.fields; ++f) {
+    part.compute->upload(*part.state[to_size(side_)], part.planes.at(f, holding.cells.begin),
+                         planes.span(memory, f, holding.cells.shifted(holding.shift)));
+  }
+  return part.compute->record();
+}
+
+// begin and advance return with the owned cells complete, so there is nothing to wait for.
+EventPtr SplitStepper::read(const Holding& holding, const Planes& planes, std::byte* memory) {
+  Part& part = part_of(holding);
+  for (int f = 0; f < planes.fields; ++f) {
+    part.transfer->download(*part.state[to_size(side_)], part.planes.at(f, holding.cells.begin),
+                            planes.span(memory, f, holding.cells.shifted(holding.shift)));
+  }
+  return part.read_done[to_size(side_)] = part.transfer->record();
+}
+
+void SplitStepper::begin() {
+  for (Part& part : parts_) {
+    pass(part, {}, part.owned);
+    part.edges_done = part.compute->record();
+  }
+  if (exchange_) {
+    exchange_->start(side_);
+    exchange_->finish(side_);
+    halo_steps_ = partition_.exchange_depth;
+  }
+  for (Part& part : parts_) part.compute->finish();
+}
+
+void SplitStepper::pass(Part& part, Leg leg, Range region) {
+  if (region.empty()) return;
+  const auto out = to_size(1 - side_);
+  if (const EventPtr read = std::exchange(part.read_done[out], nullptr)) part.compute->wait(*read);
+  leg.region = region;
+  leg.origin = -part.planes.cells.begin;
+  part.compute->advance({.program = part.program.get(),
+                         .in = part.state[to_size(side_)].get(),
+                         .out = part.state[out].get(),
+                         .plane = part.planes.cells.size(),
+                         .signals = part.signals.device.get(),
+                         .samples = part.samples.device.get(),
+                         .legs = {&leg, 1}});
+}
+
+// The edges go first, so that they travel while the interior advances.
+void SplitStepper::pass_and_exchange(const Leg& leg) {
+  const auto interior = [&](const Part& part) {
+    return in_place_ || part.owned.size() < 8 * halo_ ? Range{} : part.owned.widened(-halo_);
+  };
+  for (Part& part : parts_) {
+    if (const Range inner = interior(part); inner.empty()) {
+      pass(part, leg, part.owned);
+    } else {
+      pass(part, leg, {part.owned.begin, inner.begin});
+      pass(part, leg, {inner.end, part.owned.end});
+    }
+    part.edges_done = part.compute->record();
+  }
+  exchange_->start(1 - side_);
+  for (Part& part : parts_) pass(part, leg, interior(part));
+  exchange_->finish(1 - side_);
+  halo_steps_ = partition_.exchange_depth;
+}
+
+double SplitStepper::advance(Range steps, std::span<const double> signals,
+                             std::span<double> samples) {
+  const double start = clock_seconds();
+  for (Part& part : parts_) {
+    if (signals.empty()) break;
+    encode(scheme_.precision, signals, part.signals.host->data());
+    part.signals.upload(*part.compute, signal_bytes(scheme_, steps.size()));
+  }
+  for (Range left = steps; !left.empty(); side_ = 1 - side_) {
+    const Index count =
+        even_pass(exchange_ ? std::min(left.size(), halo_steps_) : left.size(), depth_);
+    const Leg leg = leg_of(scheme_, {left.begin, left.begin + count}, steps.begin);
+    left.begin += count;
+    if (exchange_) halo_steps_ -= count;
+    if (exchange_ && halo_steps_ == 0) {
+      pass_and_exchange(leg);
+    } else {
+      for (Part& part : parts_)
+        pass(part, leg, reach_out(scheme_, part.owned, halo_steps_ * reach_));
+    }
+  }
+  std::vector<EventPtr> done;
+  done.reserve(parts_.size());
+  for (Part& part : parts_) done.push_back(part.compute->record());
+  for (const EventPtr& event : done) event->wait();
+  const double seconds = clock_seconds() - start;
+  for (Part& part : parts_) collect(part, steps, samples);
+  return seconds;
+}
+
+void SplitStepper::collect(Part& part, Range steps, std::span<double> samples) const {
+  const auto is_mine = [&](const Tap& tap) { return part.owned.contains(tap.cell); };
+  if (samples.empty() || std::none_of(scheme_.taps.begin(), scheme_.taps.end(), is_mine)) return;
+  part.samples.download(*part.compute, sample_bytes(scheme_, steps.size()));
+  part.compute->finish();
+  std::vector<double> all(samples.size());
+  decode(scheme_.precision, part.samples.host->data(), all);
+  for (std::size_t row = 0; row < samples.size(); row += scheme_.taps.size()) {
+    for (std::size_t tap = 0; tap < scheme_.taps.size(); ++tap) {
+      if (is_mine(scheme_.taps[tap])) samples[row + tap] = all[row + tap];
+    }
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,52 @@
+// Steps one scheme over this rank's parts: streams, devices, ranks and out of core in one loop.
+#pragma once
+
+#include "engine/split/halo_exchange.hpp"
+#include "engine/split/placement.hpp"
+
+namespace lockstep {
+
+// Every rank makes the same calls of begin and advance.
+class SplitStepper {
+ public:
+  SplitStepper(const Scheme& scheme, const Machine& machine, const Placement& placement);
+  ~SplitStepper();
+  SplitStepper(const SplitStepper&) = delete;
+  SplitStepper& operator=(const SplitStepper&) = delete;
+
+  // Queues copies between cells of one of this rank's parts and host memory, in which they are
+  // numbered `holding.shift` higher. The memory is in use until the event has passed.
+  EventPtr write(const Holding& holding, const Planes& planes, std::byte* memory);
+  EventPtr read(const Holding& holding, const Planes& planes, std::byte* memory);
+
+  // Once all cells are written: fills the halos, and runs each kernel once so that it is loaded.
+  void begin();
+
+  // Takes at most Placement::window steps, and returns the seconds that they took. Of `samples`,
+  // [sample][tap], it fills the columns of this rank's cells.
+  double advance(Range steps, std::span<const double> signals, std::span<double> samples);
+
+  // The steps of a full pass.
+  Index depth() const { return depth_; }
+
+ private:
+  void add_part(Index number, const std::shared_ptr<Device>& device, Index window);
+  Part& part_of(const Holding& holding);
+  void pass(Part& part, Leg leg, Range region);
+  void pass_and_exchange(const Leg& leg);
+  void collect(Part& part, Range steps, std::span<double> samples) const;
+
+  const Scheme& scheme_;
+  const Machine& machine_;
+  Partition partition_;
+  bool in_place_;
+  Index reach_;
+  Index halo_ = 0;
+  Index depth_;
+  std::vector<Part> parts_;
+  std::optional<HaloExchange> exchange_;  // absent if no part has a halo
+  int side_ = 0;                          // the buffer that holds the state
+  Index halo_steps_ = 0;                  // how many more steps the halos last
+};
+
+}  // namespace lockstep
