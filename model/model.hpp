@@ -25,6 +25,16 @@ struct Grid {
   friend bool operator==(const Grid&, const Grid&) = default;
 };
 
+// A spectrum's vacuum wavelengths, evenly spaced.
+struct Band {
+  double from = 0;
+  double to = 0;
+  Index points = 0;
+
+  double wavelength(Index i) const;
+  friend bool operator==(const Band&, const Band&) = default;
+};
+
 // Immutable; every method is thread-safe.
 class Model {
  public:

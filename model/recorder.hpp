@@ -32,6 +32,8 @@ struct Outline {
   Grid grid;
   Timeline timeline;
   Index memory_size = 0;  // of Recorder::memory
+  Index layers = 0;       // that are stored
+  Band band = {};
 };
 Outline outline_of(const Model& model);
 

@@ -1,0 +1,248 @@
+#include "model/grid/domain.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numeric>
+#include <queue>
+
+#include "model/limits.hpp"
+#include "model/math.hpp"
+
+namespace lockstep {
+namespace {
+
+using Interval = Function::Interval;
+
+constexpr double slack = 1e-9;
+
+const Material* background_of(const Problem& problem) {
+  return problem.material ? &*problem.material : nullptr;
+}
+
+Interval checked_stretch(const Problem& problem, const std::string& key,
+                         const std::optional<double>& from, const std::optional<double>& to) {
+  if (!from || !to) throw problem.error(key, "give both `from` and `to`");
+  if (*to < *from) {
+    throw problem.error(key + ".to", fmt::format("{:g} lies left of `from`, {:g}", *to, *from));
+  }
+  return {*from, *to};
+}
+
+// A layer with a thickness begins where those before it end.
+std::vector<Interval> place_layers(const Problem& problem) {
+  std::vector<Interval> places;
+  places.reserve(problem.layers.size());
+  double end = problem.grid.origin;
+  for (const Layer& layer : problem.layers) {
+    if (layer.thickness) {
+      if (*layer.thickness < 0) throw problem.error(layer.key + ".thickness", "is negative");
+      places.emplace_back(end, end + *layer.thickness);
+    } else {
+      places.push_back(checked_stretch(problem, layer.key, layer.from, layer.to));
+    }
+    end = greater(end, places.back().second);
+  }
+  return places;
+}
+
+Interval extent_of(const Problem& problem, const std::vector<Interval>& layers) {
+  Interval extent{problem.grid.origin, problem.grid.origin};
+  for (const auto& [from, to] : layers) {
+    extent = {lesser(extent.first, from), greater(extent.second, to)};
+  }
+  return extent;
+}
+
+Index checked_cells(const Problem& problem, double cells) {
+  if (!(cells <= real(limits::cells))) {
+    throw problem.error("grid", fmt::format("this is {:.3g} cells, and the limit is {:g}; check "
+                                            "the units of the lengths",
+                                            cells, real(limits::cells)));
+  }
+  return ceil_index(cells);
+}
+
+void check_signs(const Problem& problem) {
+  const GridRequest& grid = problem.grid;
+  if (grid.cells && *grid.cells < 1) throw problem.error("grid.cells", "must be at least 1");
+  if (grid.length && !(*grid.length > 0)) throw problem.error("grid.length", "must be positive");
+  if (grid.spacing && !(*grid.spacing > 0)) throw problem.error("grid.spacing", "must be positive");
+}
+
+Grid make_grid(const Problem& problem, double layers_length) {
+  auto [cells, length, spacing, origin] = problem.grid;
+  const bool stacked = std::any_of(problem.layers.begin(), problem.layers.end(),
+                                   [](const Layer& layer) { return layer.thickness.has_value(); });
+  if (!length && !(cells && spacing) && stacked && layers_length > 0) length = layers_length;
+  if (problem.equation == Equation::stencil && !length && !spacing) spacing = 1;
+
+  if (cells && spacing) {
+    if (length && snapped_count(*length / *spacing) != real(*cells)) {
+      throw problem.error("grid", fmt::format("{} cells of {:g} do not make a length of {:g}; give "
+                                              "only two of `cells`, `length` and `spacing`",
+                                              *cells, *spacing, *length));
+    }
+    return {checked_cells(problem, real(*cells)), origin, *spacing};
+  }
+  if (cells && length)
+    return {checked_cells(problem, real(*cells)), origin, *length / real(*cells)};
+  if (spacing && length) {
+    const double count = snapped_count(*length / *spacing);
+    const Index whole = greater(Index{1}, checked_cells(problem, count));
+    return {whole, origin, real(whole) == count ? *spacing : *length / real(whole)};
+  }
+  throw problem.error("grid",
+                      "give two of `cells`, `length` and `spacing`; layers with a `thickness` can "
+                      "stand for the length");
+}
+
+// The layers that reach into `within`, cut to it.
+std::vector<Segment> layer_segments(const Problem& problem, const Domain& domain, Interval within) {
+  std::vector<Segment> segments;
+  segments.reserve(problem.layers.size());
+  const double tolerance = slack * greater(1.0, within.second);
+  for (std::size_t i = 0; i < problem.layers.size(); ++i) {
+    const Layer& layer = problem.layers[i];
+    const auto [left, right] = domain.layers[i];
+    const double from = domain.position(left);
+    double to = domain.position(right);
+    if (from == to) continue;
+    if (layer.thickness ? to > within.second + tolerance
+                        : to <= within.first || from >= within.second) {
+      throw problem.error(
+          layer.key,
+          fmt::format("lies from {:g} to {:g}, but the grid spans {:g} to {:g}; "
+                      "check the units, or lengthen the grid",
+                      left, right, domain.x_at(within.first), domain.x_at(within.second)));
+    }
+    if (to > within.second - lesser(tolerance, 0.25)) to = within.second;
+    const Material* material = layer.material.get();
+    const double contact = material ? material->contact_resistance : 0;
+    if (contact < 0) throw problem.error(layer.key + ".contact_resistance", "is negative");
+    if (!material ||
+        (material->properties.empty() && material->poles.empty() && material->preset.empty())) {
+      material = background_of(problem);
+    }
+    if (from < to) segments.push_back({greater(from, within.first), to, material, &layer, contact});
+  }
+  return segments;
+}
+
+// Appends segments that tile `within`. Where layers overlap, the later one wins.
+void tile(const Problem& problem, Interval within, const Material* background, Domain& domain) {
+  const std::vector<Segment> layers = layer_segments(problem, domain, within);
+  std::vector<std::size_t> order(layers.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(),
+            [&](std::size_t a, std::size_t b) { return layers[a].from < layers[b].from; });
+  std::priority_queue<std::size_t> open;
+  auto next = order.begin();
+  for (double at = within.first; at < within.second;) {
+    while (next != order.end() && layers[*next].from <= at) open.push(*next++);
+    while (!open.empty() && layers[open.top()].to <= at) open.pop();
+    const double next_from = next == order.end() ? within.second : layers[*next].from;
+    Segment piece = open.empty() ? Segment{at, next_from, background} : layers[open.top()];
+    if (next_from < piece.to) piece.contact_resistance = 0;
+    piece.from = at;
+    piece.to = at = lesser(piece.to, next_from);
+    domain.segments.push_back(piece);
+  }
+}
+
+std::string name_of(const Segment& segment) {
+  if (!segment.layer) return segment.material ? segment.material->key : "the default material";
+  const Layer& layer = *segment.layer;
+  return layer.name.empty() ? layer.key : fmt::format("{} ({})", layer.key, layer.name);
+}
+
+}  // namespace
+
+double Domain::position(double x) const {
+  const double exact = (x - grid.origin) / grid.spacing;
+  const double node = std::round(2 * exact) / 2;
+  return std::abs(exact - node) <= std::clamp(slack * std::abs(node), slack, 1e-3) ? node : exact;
+}
+
+std::size_t Domain::find(double position) const {
+  const auto ends_before = [&](const Segment& segment) { return segment.to <= position; };
+  return to_size(std::partition_point(segments.begin(), segments.end() - 1, ends_before) -
+                 segments.begin());
+}
+
+std::string Domain::describe(Index cell) const {
+  const std::size_t first = find(real(cell));
+  const std::size_t last = find(std::nextafter(real(cell + 1), real(cell)));
+  if (first == last) return name_of(segments[first]);
+  return name_of(segments[first]) + " where it meets " + name_of(segments[first + 1]);
+}
+
+Domain lay_out(const Problem& problem) {
+  check_signs(problem);
+  if (!problem.boundary) {
+    throw problem.error("boundary", "is missing; give `periodic`, or `left` and `right`");
+  }
+  Domain domain;
+  domain.periodic = problem.boundary->periodic;
+  domain.layers = place_layers(problem);
+  domain.grid = make_grid(problem, extent_of(problem, domain.layers).second - problem.grid.origin);
+  tile(problem, {0, real(domain.grid.cells)}, background_of(problem), domain);
+  if (!domain.periodic) domain.segments.back().contact_resistance = 0;  // no layer follows
+  return domain;
+}
+
+const Material* incident_of(const Problem& problem) {
+  const bool given = problem.spectrum && problem.spectrum->incident;
+  return given ? &*problem.spectrum->incident : background_of(problem);
+}
+
+const Material* substrate_of(const Problem& problem) {
+  const bool given = problem.spectrum && problem.spectrum->substrate;
+  return given ? &*problem.spectrum->substrate : background_of(problem);
+}
+
+Domain lay_out_spectrum(const Problem& problem, double substrate_depth) {
+  constexpr Index padding = 8;
+  check_signs(problem);
+  const GridRequest& request = problem.grid;
+  Domain domain;
+  domain.layers = place_layers(problem);
+  auto [left, right] = extent_of(problem, domain.layers);
+  const double dx =
+      request.spacing ? *request.spacing : make_grid(problem, right - request.origin).spacing;
+  right = greater(right,
+                  request.origin + request.length.value_or(real(request.cells.value_or(0)) * dx));
+
+  const Index before =
+      padding + checked_cells(problem, snapped_count((request.origin - left) / dx));
+  domain.grid = {0, request.origin - real(before) * dx, dx};
+  const Interval layers{domain.position(left), domain.position(right)};
+  domain.grid.cells = checked_cells(problem, layers.second + substrate_depth / dx) + padding;
+
+  domain.segments.push_back({0, layers.first, incident_of(problem)});
+  tile(problem, layers, problem.material ? background_of(problem) : incident_of(problem), domain);
+  domain.segments.push_back({layers.second, real(domain.grid.cells), substrate_of(problem)});
+  return domain;
+}
+
+Interval locate(const Problem& problem, const Domain& domain, const std::string& key,
+                const Place& place) {
+  const double cells = real(domain.grid.cells);
+  const auto inside = [&](double x, const char* name) {
+    const double position = domain.position(x);
+    if (position < -slack * cells || position > (1 + slack) * cells) {
+      throw problem.error(key + name, fmt::format("{:g} lies outside the grid, which spans {:g} to "
+                                                  "{:g}; check the units",
+                                                  x, domain.x_at(0), domain.x_at(cells)));
+    }
+    return std::clamp(position, 0.0, cells);
+  };
+  if (place.x) {
+    const double position = inside(*place.x, ".x");
+    return {position, position};
+  }
+  const auto [from, to] = checked_stretch(problem, key, place.from, place.to);
+  return {inside(from, ".from"), inside(to, ".to")};
+}
+
+}  // namespace lockstep

@@ -1,0 +1,53 @@
+// The grid, and where each layer lies on it.
+//
+// A `position` is in units of a cell, from the left wall: cell i spans [i, i + 1].
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/model.hpp"
+
+namespace lockstep {
+
+// A stretch of one material.
+struct Segment {
+  double from = 0;
+  double to = 0;
+  const Material* material = nullptr;  // null where the config gives none
+  const Layer* layer = nullptr;
+  double contact_resistance = 0;  // at `to`
+  int medium = 0;                 // which of a Stack's recipes it is made by
+};
+
+// Points into the Problem that it was made from.
+struct Domain {
+  Grid grid;
+  bool periodic = false;
+  std::vector<Segment> segments;           // they tile [0, grid.cells], left to right
+  std::vector<Function::Interval> layers;  // the x of both ends of each of Problem::layers
+
+  // Rounding errors do not move a point off a face or a centre.
+  double position(double x) const;
+  double x_at(double position) const { return grid.origin + position * grid.spacing; }
+  // The first segment that ends right of `position`, or else the last.
+  std::size_t find(double position) const;
+  // The layers in a cell, for messages.
+  std::string describe(Index cell) const;
+};
+
+Domain lay_out(const Problem& problem);
+
+// The layers between the incident medium and the substrate, each of which fills a few cells more
+// than asked for: `substrate_depth` is a length. The first and last segment are those two.
+Domain lay_out_spectrum(const Problem& problem, double substrate_depth);
+
+// The materials on either side of a spectrum's layers; null for vacuum.
+const Material* incident_of(const Problem& problem);
+const Material* substrate_of(const Problem& problem);
+
+// The positions of a source or probe; both are the same for a point. Throws if it is outside.
+Function::Interval locate(const Problem& problem, const Domain& domain, const std::string& key,
+                          const Place& place);
+
+}  // namespace lockstep

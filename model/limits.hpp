@@ -1,0 +1,21 @@
+// The largest problems that are lowered. Anything beyond is refused at once.
+#pragma once
+
+#include "base/range.hpp"
+
+namespace lockstep::limits {
+
+// Positions are doubles in units of a cell, and must resolve a small part of one.
+constexpr Index cells = 1'000'000'000'000;
+// Each of these is visited to find the stability limit.
+constexpr Index formula_cells = 10'000'000'000;
+// Step numbers stay exact as doubles.
+constexpr Index steps = 1'000'000'000'000'000;
+constexpr Index frames = 1'000'000;
+constexpr Index absorber_cells = 1'000'000;
+constexpr Index wavelengths = 1'000'000;
+// A stretch of one material under a source is one piece; a cell of a formula material is one too.
+constexpr Index source_pieces = 1'000'000;
+constexpr int poles_in_a_cell = 16;
+
+}  // namespace lockstep::limits

@@ -1,0 +1,24 @@
+#include "model/math.hpp"
+
+#include <sleef.h>
+
+#include <cmath>
+
+namespace lockstep {
+
+Index floor_index(double value) { return static_cast<Index>(std::floor(value)); }
+Index ceil_index(double value) { return static_cast<Index>(std::ceil(value)); }
+
+double snapped_count(double count) {
+  const double whole = std::round(count);
+  return std::abs(count - whole) <= 1e-9 * whole ? whole : count;
+}
+
+namespace portable {
+double exp(double x) { return Sleef_cinz_expd1_u10purec(x); }
+double log(double x) { return Sleef_cinz_logd1_u10purec(x); }
+double sin(double x) { return Sleef_cinz_sind1_u10purec(x); }
+double cos(double x) { return Sleef_cinz_cosd1_u10purec(x); }
+}  // namespace portable
+
+}  // namespace lockstep

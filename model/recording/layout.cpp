@@ -1,0 +1,168 @@
+#include "model/recording/layout.hpp"
+
+#include "model/physics/physics.hpp"
+#include "model/recorder.hpp"
+
+namespace lockstep {
+namespace {
+
+std::string encoded(const std::string& name) {
+  if (name == ".") return "%2E";  // HDF5 reads it as the group itself
+  std::string text;
+  for (const char c : name) text += c == '/' ? "%2F" : c == '%' ? "%25" : std::string(1, c);
+  return text;
+}
+
+class LayoutBuilder {
+ public:
+  LayoutBuilder(const Study& study, const Physics& first, std::span<const Outline> variants)
+      : study_(study), physics_(first), variants_(variants) {
+    layout_.sweep = !study.sweep.empty();
+    layout_.variants = study.variants();
+  }
+
+  Layout build() && {
+    add_frames();
+    add_probes();
+    add_spectrum();
+    add_layers();
+    for (const Study::Parameter& parameter : study_.sweep) {
+      add(parameter_path(parameter.name), "1", {});
+      if (!parameter.unit.empty()) layout_.datasets.back().unit = parameter.unit;
+    }
+    return std::move(layout_);
+  }
+
+ private:
+  template <class Value>
+  Index largest(const Value& value_of) const {
+    Index most = 0;
+    for (const Outline& variant : variants_) most = greater(most, value_of(variant));
+    return most;
+  }
+
+  template <class Value>
+  bool differs(const Value& value_of) const {
+    return std::any_of(variants_.begin(), variants_.end(), [&](const Outline& variant) {
+      return value_of(variant) != value_of(variants_.front());
+    });
+  }
+
+  Dataset& add(std::string path, std::string unit, std::vector<Dimension> dimensions) {
+    if (physics_.problem().units == Units::natural) unit = "1";
+    return layout_.datasets.emplace_back(Dataset{std::move(path), std::move(unit), "",
+                                                 ValueType::f64, layout_.sweep,
+                                                 std::move(dimensions)});
+  }
+
+  Dimension add_coordinate(Dimension dimension, const char* unit, bool per_variant) {
+    add(dimension.coordinate, unit, {dimension}).per_variant = per_variant;
+    return dimension;
+  }
+
+  // With `until`, variants may stop at different steps.
+  template <class Value>
+  bool times_differ(const Value& cadence_of) const {
+    const auto checks = [](const Outline& v) { return v.timeline.cadence.check_every; };
+    return layout_.sweep && (largest(checks) > 0 || differs([&](const Outline& v) {
+                               const Cadence& cadence = v.timeline.cadence;
+                               return std::tuple(v.timeline.steps, cadence.dt, cadence_of(cadence));
+                             }));
+  }
+
+  static Extent extent_of(const Outline& v) { return v.timeline.ending_at(v.timeline.steps); }
+
+  void add_frames() {
+    const bool own_times = times_differ([](const Cadence& c) { return c.frame_stride; });
+    const Index count = largest([](const Outline& v) { return extent_of(v).frames; });
+    const Dimension frames = add_coordinate({"/t", count, Growth::frames}, "s", own_times);
+    Dataset& steps = add("/step", "1", {frames});
+    steps.per_variant = own_times;
+    steps.type = own_times ? ValueType::f64 : ValueType::i64;  // only a float can be NaN
+
+    for (const TotalInfo& total : physics_.plan().totals) {
+      add("/totals/" + total.name, total.unit, {frames});
+    }
+    if (physics_.problem().output.fields) add_fields(frames);
+  }
+
+  void add_fields(const Dimension& frames) {
+    const bool own_grids = differs(
+        [](const Outline& v) { return std::tuple(v.grid.cells, v.grid.origin, v.grid.spacing); });
+    const Index cells = largest([](const Outline& v) { return v.grid.cells; });
+    const Dimension centres = add_coordinate({"/x", cells}, "m", own_grids);
+    const bool single = physics_.problem().precision == Precision::f32;
+    for (const FieldInfo& field : physics_.plan().fields) {
+      if (!field.stored) continue;
+      const Dimension nodes =
+          field.on_faces ? add_coordinate({"/x_face", cells + 1}, "m", own_grids) : centres;
+      add("/" + field.name, field.unit, {frames, nodes}).type =
+          single ? ValueType::f32 : ValueType::f64;
+    }
+    if (physics_.problem().equation == Equation::schrodinger) add("/potential", "J", {centres});
+  }
+
+  void add_probes() {
+    const std::vector<Probe>& probes = physics_.problem().probes;
+    if (probes.empty()) return;
+    const Index count = largest([](const Outline& v) { return extent_of(v).samples; });
+    const Dimension samples =
+        add_coordinate({"/probes/t", count, Growth::samples}, "s",
+                       times_differ([](const Cadence& c) { return c.probe_every; }));
+    for (std::size_t i = 0; i < probes.size(); ++i) {
+      const FieldInfo& field = physics_.plan().fields[to_size(physics_.plan().probes[i].field)];
+      add(probe_path(probes[i].name), probes[i].place.x ? field.unit : field.integral_unit,
+          {samples})
+          .name = probes[i].name;
+    }
+  }
+
+  void add_spectrum() {
+    if (!physics_.plan().spectrum) return;
+    const Dimension wavelengths = add_coordinate(
+        {"/spectrum/wavelength", largest([](const Outline& v) { return v.band.points; })}, "m",
+        differs([](const Outline& v) { return v.band; }));
+    for (const char* path : {"/spectrum/R", "/spectrum/T", "/spectrum/A"}) {
+      add(path, "1", {wavelengths});
+    }
+  }
+
+  void add_layers() {
+    const Index count = largest([](const Outline& v) { return v.layers; });
+    if (count == 0) return;
+    const Dimension layers = add_coordinate({"/layers/index", count}, "1",
+                                            differs([](const Outline& v) { return v.layers; }));
+    add("/layers/from", "m", {layers});
+    add("/layers/to", "m", {layers});
+  }
+
+  const Study& study_;
+  const Physics& physics_;
+  std::span<const Outline> variants_;
+  Layout layout_;
+};
+
+}  // namespace
+
+std::string probe_path(const std::string& name) { return "/probes/" + encoded(name); }
+std::string parameter_path(const std::string& name) { return "/sweep/" + encoded(name); }
+
+Layout result_layout(const Study& study, const Model& first, std::span<const Outline> variants) {
+  return LayoutBuilder(study, dynamic_cast<const Physics&>(first), variants).build();
+}
+
+Outlets::Outlets(const Layout& layout, Index variant, Sink& sink) {
+  for (int i = 0; i < std::ssize(layout.datasets); ++i) {
+    const Dataset& dataset = layout.datasets[to_size(i)];
+    if (!dataset.per_variant && variant > 0) continue;
+    const Index row_size = dataset.dimensions.size() == 2 ? dataset.dimensions[1].size : 1;
+    outlets_.try_emplace(dataset.path, sink, i, variant, row_size);
+  }
+}
+
+Outlet Outlets::operator[](const std::string& path) const {
+  const auto found = outlets_.find(path);
+  return found == outlets_.end() ? Outlet() : found->second;
+}
+
+}  // namespace lockstep

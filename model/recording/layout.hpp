@@ -1,0 +1,49 @@
+// Where a Recorder's results lie in a Layout.
+#pragma once
+
+#include <span>
+#include <string>
+#include <unordered_map>
+
+#include "model/results.hpp"
+
+namespace lockstep {
+
+// For plots; a stack of more layers than this shows as a solid band anyway.
+constexpr Index most_stored_layers = 1000;
+
+std::string probe_path(const std::string& name);
+std::string parameter_path(const std::string& name);
+
+// One variant's share of one dataset. Writing does nothing if the Layout has no such dataset, or if
+// variant 0 writes it for all.
+class Outlet {
+ public:
+  Outlet() = default;
+  Outlet(Sink& sink, int dataset, Index variant, Index row_size)
+      : sink_(&sink), dataset_(dataset), variant_(variant), row_size_(row_size) {}
+
+  explicit operator bool() const { return sink_ != nullptr; }
+  void write(Index row, Index column, std::span<const double> values) const {
+    if (sink_ && !values.empty())
+      sink_->write(dataset_, variant_, row * row_size_ + column, values);
+  }
+  void write(Index row, double value) const { write(row, 0, {&value, 1}); }
+
+ private:
+  Sink* sink_ = nullptr;
+  int dataset_ = 0;
+  Index variant_ = 0;
+  Index row_size_ = 1;
+};
+
+class Outlets {
+ public:
+  Outlets(const Layout& layout, Index variant, Sink& sink);
+  Outlet operator[](const std::string& path) const;
+
+ private:
+  std::unordered_map<std::string, Outlet> outlets_;
+};
+
+}  // namespace lockstep

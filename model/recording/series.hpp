@@ -1,0 +1,54 @@
+// Everything that is read from taps: point probes, meters and the spectrum.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "model/physics/physics.hpp"
+#include "model/recording/layout.hpp"
+
+namespace lockstep {
+
+class Series {
+ public:
+  Series(const Physics& physics, const Outlets& outlets);
+
+  void take(Range steps, std::span<const double> samples);
+  // No tap records the last step, so the taps' values are gathered from its state.
+  void look_at_last(const StateChunk& chunk);
+  void write_last(Index step) const;
+
+  // Each meter's integral over the steps before `step`.
+  std::array<double, meter_count> meters(Index step) const;
+
+  static Index memory_size(const Physics& physics);
+  void save(std::vector<double>& memory) const;
+  void recall(std::span<const double> memory);
+
+ private:
+  // The taps and signals of evenly spaced steps.
+  struct Samples {
+    Index first_step, stride, count;
+    const double* taps;
+    std::vector<double> signals;
+  };
+  Samples with_signals(Index first_step, Index stride, Index count, const double* taps) const;
+  double read(int gauge, const Samples& samples, Index sample) const;
+  // Writes the samples from `first` on, `stride` apart, from the probes' row `row` on.
+  void write_probes(const Samples& samples, Index first, Index stride, Index row) const;
+  void write_spectrum() const;
+
+  const Physics& physics_;
+  const RecordingPlan& plan_;
+  Outlet times_;
+  std::vector<std::pair<int, Outlet>> probes_;  // with their gauges
+  std::array<Outlet, 3> powers_;                // R, T and A
+  Index spectrum_stride_ = 1;
+  std::vector<double> rotations_;
+  std::vector<double> last_taps_;
+  // Each meter's sum of samples, then its latest sample, then the spectrum's Fourier sums.
+  std::vector<double> sums_;
+};
+
+}  // namespace lockstep

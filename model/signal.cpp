@@ -1,0 +1,74 @@
+#include "model/signal.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "model/math.hpp"
+
+namespace lockstep {
+
+std::vector<double> Signal::sample(const Problem& problem, double dt, Index first, Index stride,
+                                   Index count) const {
+  std::vector<double> times(to_size(count));
+  for (Index i = 0; i < count; ++i) times[to_size(i)] = (real(first + i * stride) + lead) * dt;
+  const auto early = to_size(std::lower_bound(times.begin(), times.end(), 0.0) - times.begin());
+  std::vector<double> values(times.size());
+  function.sample(std::span(times).subspan(early), std::span(values).subspan(early));
+  for (Index i = 0; i < count; ++i) {
+    if (std::isfinite(values[to_size(i)])) continue;
+    throw RunError(problem.about(
+        key, fmt::format("is {} at step {} (t = {:g}), but must be finite throughout the run",
+                         values[to_size(i)], first + i * stride, times[to_size(i)])));
+  }
+  return values;
+}
+
+Survey::Survey(const Function& function, double first, double spacing, std::vector<Index> points)
+    : points_(std::move(points)), values_(2 * (points_.size() - 1)) {
+  std::vector<double> at(values_.size());
+  for (std::size_t i = 0; i < at.size(); ++i) {
+    at[i] = first + real(points_[i / 2] + static_cast<Index>(i % 2)) * spacing;
+  }
+  function.sample(at, values_);
+  // Whoever uses these values reports the ones that are not finite.
+  for (double& value : values_) {
+    if (!std::isfinite(value)) value = 0;
+  }
+}
+
+Survey Survey::thinning(const Function& function, double first, double spacing, Index count) {
+  std::vector<Index> points;
+  for (Index point = 0; point < count; point += 1 + point / 2048) points.push_back(point);
+  points.push_back(count);
+  return {function, first, spacing, std::move(points)};
+}
+
+Survey Survey::even(const Function& function, double first, double spacing, Index count) {
+  std::vector<Index> points;
+  for (Index point = 0; point < count; point += 1 + count / 65536) points.push_back(point);
+  points.push_back(count);
+  return {function, first, spacing, std::move(points)};
+}
+
+Index Survey::quiet_from(double share) const {
+  double peak = 0;
+  for (const double value : values_) peak = greater(peak, std::abs(value));
+  for (std::size_t i = values_.size(); i-- > 0;) {
+    if (std::abs(values_[i]) > share * peak) return points_[i / 2 + 1] + 1;
+  }
+  return 0;
+}
+
+double Survey::phase_step() const {
+  double changes = 0;
+  double squares = 0;
+  for (std::size_t i = 0; i + 1 < points_.size(); ++i) {
+    const double weight = real(points_[i + 1] - points_[i]);
+    changes += weight * square(values_[2 * i + 1] - values_[2 * i]);
+    squares += weight * (square(values_[2 * i]) + square(values_[2 * i + 1])) / 2;
+  }
+  return squares > 0 ? 2 * std::asin(lesser(1.0, std::sqrt(changes / squares) / 2)) : 0;
+}
+
+}  // namespace lockstep
