@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
+#include <mutex>
 #include <string_view>
 
 #include "app/output/disk.hpp"
@@ -22,7 +23,9 @@ void prepare_hdf5() {
 namespace hdf5 {
 namespace {
 
-std::recursive_mutex library_mutex;
+// A recursive mutex knows its owner by thread id, so a forked child could not go on holding it.
+std::mutex library_mutex;
+thread_local int locks_held = 0;
 
 constexpr hsize_t page_bytes = 4096;
 constexpr std::size_t chunk_cache_bytes = std::size_t{4} << 20;
@@ -45,10 +48,15 @@ std::vector<hsize_t> to_extents(const std::vector<Index>& sizes) {
 
 }  // namespace
 
-Lock::Lock() : guard_(library_mutex) {
+Lock::Lock() {
+  if (locks_held++ == 0) library_mutex.lock();
   // Some builds of the library keep an error handler for each thread.
   thread_local bool quiet = false;
   if (!std::exchange(quiet, true)) H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+Lock::~Lock() {
+  if (--locks_held == 0) library_mutex.unlock();
 }
 
 Handle::~Handle() {

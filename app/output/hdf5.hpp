@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
@@ -20,9 +19,9 @@ namespace lockstep::hdf5 {
 class Lock {
  public:
   Lock();
-
- private:
-  std::lock_guard<std::recursive_mutex> guard_;
+  ~Lock();
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
 };
 
 // Owns an identifier of any kind.

@@ -17,7 +17,7 @@ namespace lockstep {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr rlim_t probe_cpu_seconds = 2;
+constexpr unsigned probe_seconds = 3;
 
 std::optional<double> declared_format(const fs::path& path) {
   try {
@@ -39,9 +39,8 @@ std::optional<double> declared_format_of_damaged(const fs::path& path) {
   if (child == 0) {
     close(STDERR_FILENO);
     const rlimit no_core{0, 0};
-    const rlimit brief{probe_cpu_seconds, probe_cpu_seconds};
     setrlimit(RLIMIT_CORE, &no_core);
-    setrlimit(RLIMIT_CPU, &brief);
+    alarm(probe_seconds);
     const double version = declared_format(path).value_or(0);
     _exit(write(answer.number(), &version, sizeof version) < 0 ? 1 : 0);
   }
