@@ -5,7 +5,7 @@ lockstep_library(model
     physics/physics.cpp physics/heat.cpp physics/heat_network.cpp physics/schrodinger.cpp
     physics/spectrum.cpp physics/stencil.cpp physics/yee.cpp physics/yee_cell.cpp
     physics/yee_media.cpp physics/yee_sources.cpp
-    recording/layout.cpp recording/recorder.cpp recording/series.cpp recording/until.cpp
+    recording/layout.cpp recording/recorder.cpp recording/tap_reader.cpp recording/until.cpp
   PUBLIC lockstep_equations
   PRIVATE PkgConfig::SLEEF)
 

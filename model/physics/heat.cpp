@@ -17,50 +17,35 @@ enum Column { capacity, left_conductivity, right_conductivity, heating, columns 
 
 bool has_diffusivity_alone(const Material* material) {
   return find_property(material, Property::diffusivity) &&
-         !find_property(material, Property::conductivity) &&
-         !find_property(material, Property::density) &&
-         !find_property(material, Property::heat_capacity);
+         !find_property(material, Property::density);
 }
 
-// Any two of diffusivity, conductivity and capacity give the third. A layer that states too little
-// takes the rest from `material`.
+// A layer that states too little takes the rest from `material`.
 Recipe heat_recipe(const Problem& problem, const Domain& domain, const Segment& segment) {
   const Material* material = segment.material;
-  const Function* diffusivity = find_property(material, Property::diffusivity);
-  const Function* conductivity = find_property(material, Property::conductivity);
-  const Function* density = find_property(material, Property::density);
-  const Function* specific = find_property(material, Property::heat_capacity);
-  if (!diffusivity && problem.material) {
-    const Material* common = &*problem.material;
-    if (!conductivity) diffusivity = find_property(common, Property::diffusivity);
-    if (!conductivity) conductivity = find_property(common, Property::conductivity);
-    if (!density) density = find_property(common, Property::density);
-    if (!specific) specific = find_property(common, Property::heat_capacity);
-  }
-  const bool has_capacity = density && specific;
-  if (diffusivity && conductivity && has_capacity) {
-    throw problem.error(key_of(material) + ".diffusivity",
-                        "follows from `conductivity`, `density` and `heat_capacity`; leave it out");
-  }
-  if (!density != !specific || (!diffusivity && !(conductivity && has_capacity))) {
+  const bool diffuses = find_property(material, Property::diffusivity) != nullptr;
+  const auto find = [&](Property property) {
+    const Function* own = find_property(material, property);
+    return own || diffuses || !problem.material ? own : find_property(&*problem.material, property);
+  };
+  const Function* conductivity = diffuses ? nullptr : find(Property::conductivity);
+  const Function* transport = conductivity ? conductivity : find(Property::diffusivity);
+  const Function* density = find(Property::density);
+  const Function* specific = find(Property::heat_capacity);
+  if (!transport || !density != !specific || (conductivity && !density)) {
     throw missing_property(
         problem, domain, segment,
         "`diffusivity`, or all of `conductivity`, `density` and `heat_capacity`");
   }
-  const auto or_one = [](const Function* function) { return function ? *function : Function(1); };
   return {key_of(material),
-          {{or_one(diffusivity), "diffusivity", Bound::positive},
-           {or_one(conductivity), "conductivity", Bound::positive},
-           {or_one(density), "density", Bound::positive},
-           {or_one(specific), "heat_capacity", Bound::positive},
+          {{*transport, conductivity ? "conductivity" : "diffusivity", Bound::positive},
+           {density ? *density : 1, "density", Bound::positive},
+           {specific ? *specific : 1, "heat_capacity", Bound::positive},
            {property_or(material, Property::heating, 0), "heating"}},
-          [diffuses = diffusivity != nullptr, conducts = conductivity != nullptr](
-              const double* given, double* out) {
-            const double per_volume =
-                diffuses && conducts ? given[1] / given[0] : given[2] * given[3];
-            out[Quantity::resistivity] = 1 / (conducts ? given[1] : given[0] * per_volume);
-            out[Quantity::capacity] = per_volume;
-            out[Quantity::heating] = given[4];
+          [conducts = conductivity != nullptr](const double* given, double* out) {
+            out[Quantity::capacity] = given[1] * given[2];
+            out[Quantity::resistivity] = 1 / (given[0] * (conducts ? 1 : out[Quantity::capacity]));
+            out[Quantity::heating] = given[3];
           }};
 }
 
@@ -148,31 +133,32 @@ class Heat final : public Physics {
     totals = found;
   }
 
-  std::vector<std::string> run_warnings(const Tally& tally) const override {
+  std::vector<std::string> run_warnings(const Observed& observed) const override {
     const auto size_of = [](const Totals& at) { return greater(-at.lowest, at.highest); };
     const auto stalls = [&](const Totals& at) {
       return at.largest_rise > 0 && at.largest_rise < 4 * 0x1p-23 * size_of(at);
     };
     // Every steady state ends in such steps. They matter if they would have added up.
     const double lost =
-        tally.last.largest_rise * lesser(real(tally.steps), plan_.until.slowest_time / dt());
-    const double range = greater(tally.first.highest, tally.last.highest) -
-                         lesser(tally.first.lowest, tally.last.lowest);
-    if (tally.steps == 0 || !stalls(tally.last) || !(stalls(tally.first) || lost > 1e-3 * range)) {
+        observed.last.largest_rise * lesser(real(observed.steps), plan_.until.slowest_time / dt());
+    const double range = greater(observed.first.highest, observed.last.highest) -
+                         lesser(observed.first.lowest, observed.last.lowest);
+    if (observed.steps == 0 || !stalls(observed.last) ||
+        !(stalls(observed.first) || lost > 1e-3 * range)) {
       return {};
     }
     return {problem_->about(
         "precision", fmt::format("a step changes u by at most {:.2g}, too small an increment for "
                                  "f32 to register against {:.4g}; use f64",
-                                 tally.last.largest_rise, size_of(tally.last)))};
+                                 observed.last.largest_rise, size_of(observed.last)))};
   }
 
-  std::vector<std::string> run_notes(const Tally& tally) const override {
+  std::vector<std::string> run_notes(const Observed& observed) const override {
     if (plan_.meters.empty()) return {};
-    const double stored = tally.last.heat - tally.first.heat;
-    const double left = tally.meters[0];
-    const double right = 0 - tally.meters[1];
-    const double sources = tally.meters[2] + heating_power_ * real(tally.steps) * dt();
+    const double stored = observed.last.heat - observed.first.heat;
+    const double left = observed.meters[0];
+    const double right = 0 - observed.meters[1];
+    const double sources = observed.meters[2] + heating_power_ * real(observed.steps) * dt();
     const Index every = scheme().tap_every;
     return {fmt::format(
         "energy balance{}: stored {:.6g} = left wall {:.6g} + right wall {:.6g} + sources {:.6g} + "
@@ -206,7 +192,7 @@ class Heat final : public Physics {
       warnings_.push_back(problem_->about(
           unitless->key,
           "with `diffusivity` alone its capacity per volume is 1, unlike that of the other "
-          "materials; give its `conductivity` too"));
+          "materials; give its `density` and `heat_capacity` too"));
     }
     set_media(std::move(domain), std::move(recipes), Quantity::quantities);
     return {*stack_, problem_->initial, "u", false, Quantity::capacity};

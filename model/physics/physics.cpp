@@ -243,8 +243,8 @@ void Physics::signals(Range steps, std::span<double> values) const {
 void Physics::derive(int /*field*/, const View& /*view*/, Range /*nodes*/,
                      std::span<double> /*values*/) const {}
 void Physics::add_extremes(const View& /*view*/, Range /*cells*/, Totals& /*totals*/) const {}
-std::vector<std::string> Physics::run_warnings(const Tally& /*tally*/) const { return {}; }
-std::vector<std::string> Physics::run_notes(const Tally& /*tally*/) const { return {}; }
+std::vector<std::string> Physics::run_warnings(const Observed& /*observed*/) const { return {}; }
+std::vector<std::string> Physics::run_notes(const Observed& /*observed*/) const { return {}; }
 std::vector<double> Physics::potential(Range /*cells*/) const { return {}; }
 
 Index check_interval(double steps) {

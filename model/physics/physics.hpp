@@ -67,7 +67,7 @@ struct TotalInfo {
 constexpr std::size_t meter_count = 3;
 
 // What a Recorder saw of a whole run.
-struct Tally {
+struct Observed {
   Index steps = 0;
   Totals first, last;
   std::array<double, meter_count> meters{};
@@ -123,8 +123,8 @@ class Physics : public Model {
   virtual void add_totals(const View& view, Range cells, Totals& totals) const = 0;
   // Called at the first and the last step only.
   virtual void add_extremes(const View& view, Range cells, Totals& totals) const;
-  virtual std::vector<std::string> run_warnings(const Tally& tally) const;
-  virtual std::vector<std::string> run_notes(const Tally& tally) const;
+  virtual std::vector<std::string> run_warnings(const Observed& observed) const;
+  virtual std::vector<std::string> run_notes(const Observed& observed) const;
   // The potential of Schrödinger's equation; empty for the others.
   virtual std::vector<double> potential(Range cells) const;
 

@@ -119,10 +119,10 @@ class Schrodinger final : public Physics {
     totals.energy = totals.norm;
   }
 
-  std::vector<std::string> run_warnings(const Tally& tally) const override {
+  std::vector<std::string> run_warnings(const Observed& observed) const override {
     std::vector<std::string> all;
     for (const Side side : {Side::left, Side::right}) {
-      if (tally.meters[side == Side::left ? 0 : 1] <= 1e-3 * tally.first.norm) continue;
+      if (observed.meters[side == Side::left ? 0 : 1] <= 1e-3 * observed.first.norm) continue;
       all.push_back(problem_->about(wall(side).key,
                                     "the packet reached this wall and was reflected; if that is "
                                     "not meant, lengthen the grid or make the wall `absorbing`"));
@@ -182,15 +182,11 @@ class Schrodinger final : public Physics {
     if (!(given.sigma > 0)) throw problem_->error(key, "the packet's `sigma` must be positive");
     const double at = locate(*problem_, domain(), key, {given.x, {}, {}}).first;
     if (!given.energy) return {key, given.x, given.sigma, given.k.value_or(0)};
-    const double floor = stack_->integral(potential_energy, at - 0.5, at + 0.5);
-    if (*given.energy < floor) {
-      throw problem_->error(key, fmt::format("the packet's `energy`, {:g}, is below the potential "
-                                             "at its centre, {:g}; raise it, or give `k`",
-                                             *given.energy, floor));
+    if (*given.energy < 0) {
+      throw problem_->error(key, "the packet's `energy` is kinetic, so it must not be negative");
     }
     const double twice_mass = 2 * stack_->integral(mass, at - 0.5, at + 0.5);
-    return {key, given.x, given.sigma,
-            std::sqrt(twice_mass * (*given.energy - floor)) / constants_.hbar};
+    return {key, given.x, given.sigma, std::sqrt(twice_mass * *given.energy) / constants_.hbar};
   }
 
   Function part_of(const Packet& packet, double (*carrier)(double)) const {

@@ -7,7 +7,7 @@
 #include "model/physics/physics.hpp"
 #include "model/physics/spectrum.hpp"
 #include "model/recording/layout.hpp"
-#include "model/recording/series.hpp"
+#include "model/recording/tap_reader.hpp"
 #include "model/recording/until.hpp"
 
 namespace lockstep {
@@ -24,7 +24,7 @@ void append(std::vector<std::string>& lines, const std::vector<std::string>& mor
   lines.insert(lines.end(), more.begin(), more.end());
 }
 
-// Memory is the totals at step 0, then what Series keeps, then what Until keeps.
+// Memory is the totals at step 0, then what TapReader keeps, then what Until keeps.
 class StateRecorder final : public Recorder {
  public:
   StateRecorder(std::shared_ptr<const Model> model, const Study& study, const Layout& layout,
@@ -35,7 +35,7 @@ class StateRecorder final : public Recorder {
         study_(study),
         variant_(variant),
         outlets_(layout, variant, sink),
-        series_(physics_, outlets_),
+        taps_(physics_, outlets_),
         until_(physics_) {
     for (const FieldInfo& field : plan_.fields) fields_.push_back(outlets_["/" + field.name]);
     for (std::size_t i = 0; i < plan_.probes.size(); ++i) {
@@ -62,7 +62,7 @@ class StateRecorder final : public Recorder {
     const Grid& grid = physics_.grid();
     const View view{chunk, grid.offset, step_};
     const Range cells = chunk.cells.shifted(-grid.offset).within({0, grid.cells});
-    if (last_) series_.look_at_last(chunk);
+    if (last_) taps_.look_at_last(chunk);
     if (cells.empty()) return;
     if (!visited_) write_coordinates(cells);
     if (is_frame_) write_fields(view, cells);
@@ -90,35 +90,35 @@ class StateRecorder final : public Recorder {
       for (const Integral& integral : integrals_)
         integral.outlet.write(rows_.samples, integral.sum);
     }
-    if (last_) series_.write_last(step_);
+    if (last_) taps_.write_last(step_);
   }
 
-  void take(Range steps, std::span<const double> samples) override { series_.take(steps, samples); }
+  void take(Range steps, std::span<const double> samples) override { taps_.take(steps, samples); }
 
   bool settled() const override { return until_.settled(); }
 
   std::vector<double> memory() const override {
     const auto first = std::bit_cast<TotalsArray>(first_);
     std::vector<double> values(first.begin(), first.end());
-    series_.save(values);
+    taps_.save(values);
     until_.save(values);
     return values;
   }
 
   void recall(std::span<const double> memory) override {
-    const std::size_t until_at = totals_size + to_size(Series::memory_size(physics_));
+    const std::size_t until_at = totals_size + to_size(TapReader::memory_size(physics_));
     if (memory.size() < until_at + Until::least_memory) {
       throw InputError("the checkpoint holds too little for this config; run without --resume");
     }
     TotalsArray first{};
     std::copy_n(memory.begin(), totals_size, first.begin());
     first_ = std::bit_cast<Totals>(first);
-    series_.recall(memory.subspan(totals_size));
+    taps_.recall(memory.subspan(totals_size));
     until_.recall(memory.subspan(until_at));
   }
 
   std::vector<std::string> warnings() const override {
-    std::vector<std::string> lines = physics_.run_warnings(tally());
+    std::vector<std::string> lines = physics_.run_warnings(observed());
     append(lines, until_.warnings(step_));
     // The error of R and T is some multiple of the root of this.
     constexpr double negligible = 1e-9;
@@ -137,7 +137,7 @@ class StateRecorder final : public Recorder {
 
   std::vector<std::string> notes() const override {
     std::vector<std::string> lines = until_.notes();
-    append(lines, physics_.run_notes(tally()));
+    append(lines, physics_.run_notes(observed()));
     return lines;
   }
 
@@ -148,7 +148,7 @@ class StateRecorder final : public Recorder {
     double sum;
   };
 
-  Tally tally() const { return {step_, first_, totals_, series_.meters(step_)}; }
+  Observed observed() const { return {step_, first_, totals_, taps_.meters(step_)}; }
 
   // The last face goes with the last cell.
   Range nodes_of(Range cells, bool on_faces) const {
@@ -223,7 +223,7 @@ class StateRecorder final : public Recorder {
   const Study& study_;
   Index variant_;
   Outlets outlets_;
-  Series series_;
+  TapReader taps_;
   Until until_;
   std::vector<Outlet> fields_;
   std::vector<Integral> integrals_;
@@ -247,7 +247,7 @@ Outline outline_of(const Model& model) {
   const auto& physics = dynamic_cast<const Physics&>(model);
   const auto& spectrum = physics.plan().spectrum;
   return {model.grid(), model.timeline(),
-          Index{totals_size} + Series::memory_size(physics) + Until::memory_size(physics),
+          Index{totals_size} + TapReader::memory_size(physics) + Until::memory_size(physics),
           stored_layers(physics), spectrum ? spectrum->band() : Band{}};
 }
 

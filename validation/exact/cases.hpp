@@ -19,15 +19,15 @@ struct Finding {
   bool passed = false;
 };
 
-struct Outcome {
+struct ExampleRun {
   std::shared_ptr<const Model> model;
   // By path, flattened, and cut to what was written.
   std::map<std::string, std::vector<double>> datasets;
 };
 
 // Runs configs/<example>.yaml with overrides of the form "key.path=value".
-using Runner =
-    std::function<Outcome(const std::string& example, const std::vector<std::string>& overrides)>;
+using Runner = std::function<ExampleRun(const std::string& example,
+                                        const std::vector<std::string>& overrides)>;
 
 struct PhysicsCase {
   std::string name;

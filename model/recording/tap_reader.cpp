@@ -1,10 +1,10 @@
-#include "model/recording/series.hpp"
+#include "model/recording/tap_reader.hpp"
 
 #include "model/physics/spectrum.hpp"
 
 namespace lockstep {
 
-Series::Series(const Physics& physics, const Outlets& outlets)
+TapReader::TapReader(const Physics& physics, const Outlets& outlets)
     : physics_(physics),
       plan_(physics.plan()),
       times_(outlets["/probes/t"]),
@@ -23,8 +23,8 @@ Series::Series(const Physics& physics, const Outlets& outlets)
   }
 }
 
-Series::Samples Series::with_signals(Index first_step, Index stride, Index count,
-                                     const double* taps) const {
+TapReader::Samples TapReader::with_signals(Index first_step, Index stride, Index count,
+                                           const double* taps) const {
   const std::vector<int>& wanted = plan_.readout.signals();
   Samples samples{first_step, stride, count, taps,
                   std::vector<double>(to_size(count) * wanted.size())};
@@ -36,13 +36,13 @@ Series::Samples Series::with_signals(Index first_step, Index stride, Index count
   return samples;
 }
 
-double Series::read(int gauge, const Samples& samples, Index sample) const {
+double TapReader::read(int gauge, const Samples& samples, Index sample) const {
   const Readout& readout = plan_.readout;
   return readout.read(gauge, samples.taps + sample * std::ssize(readout.taps()),
                       samples.signals.data() + sample * std::ssize(readout.signals()));
 }
 
-void Series::write_probes(const Samples& samples, Index first, Index stride, Index row) const {
+void TapReader::write_probes(const Samples& samples, Index first, Index stride, Index row) const {
   if (probes_.empty() || first >= samples.count) return;
   std::vector<double> values(to_size(ceil_div(samples.count - first, stride)));
   const auto write = [&](const Outlet& outlet, const auto& value_at) {
@@ -57,7 +57,7 @@ void Series::write_probes(const Samples& samples, Index first, Index stride, Ind
   }
 }
 
-void Series::take(Range steps, std::span<const double> samples) {
+void TapReader::take(Range steps, std::span<const double> samples) {
   if (probes_.empty() && plan_.meters.empty() && !plan_.spectrum) return;
   const Index every = physics_.scheme().tap_every;
   const Index first_step = ceil_div(steps.begin, every) * every;
@@ -85,14 +85,14 @@ void Series::take(Range steps, std::span<const double> samples) {
   }
 }
 
-void Series::look_at_last(const StateChunk& chunk) {
+void TapReader::look_at_last(const StateChunk& chunk) {
   const std::vector<Tap>& taps = plan_.readout.taps();
   for (std::size_t i = 0; i < taps.size(); ++i) {
     if (chunk.cells.contains(taps[i].cell)) last_taps_[i] = chunk.at(taps[i].field, taps[i].cell);
   }
 }
 
-void Series::write_last(Index step) const {
+void TapReader::write_last(Index step) const {
   if (!probes_.empty()) {
     write_probes(with_signals(step, 1, 1, last_taps_.data()), 0, 1,
                  physics_.timeline().before(step).samples);
@@ -100,7 +100,7 @@ void Series::write_last(Index step) const {
   if (plan_.spectrum) write_spectrum();
 }
 
-void Series::write_spectrum() const {
+void TapReader::write_spectrum() const {
   const Index points = plan_.spectrum->band().points;
   std::array<std::vector<double>, 3> columns;
   for (Index i = 0; i < points; ++i) {
@@ -113,7 +113,7 @@ void Series::write_spectrum() const {
 }
 
 // Each sample stands for the steps up to the next, and the last for those that are left.
-std::array<double, meter_count> Series::meters(Index step) const {
+std::array<double, meter_count> TapReader::meters(Index step) const {
   const Index every = physics_.scheme().tap_every;
   std::array<double, meter_count> integrals{};
   for (std::size_t m = 0; m < meter_count; ++m) {
@@ -123,16 +123,16 @@ std::array<double, meter_count> Series::meters(Index step) const {
   return integrals;
 }
 
-Index Series::memory_size(const Physics& physics) {
+Index TapReader::memory_size(const Physics& physics) {
   const auto& spectrum = physics.plan().spectrum;
   return 2 * Index{meter_count} + (spectrum ? spectrum->sum_count() : 0);
 }
 
-void Series::save(std::vector<double>& memory) const {
+void TapReader::save(std::vector<double>& memory) const {
   memory.insert(memory.end(), sums_.begin(), sums_.end());
 }
 
-void Series::recall(std::span<const double> memory) {
+void TapReader::recall(std::span<const double> memory) {
   std::copy_n(memory.begin(), sums_.size(), sums_.begin());
 }
 

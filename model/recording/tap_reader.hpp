@@ -10,9 +10,9 @@
 
 namespace lockstep {
 
-class Series {
+class TapReader {
  public:
-  Series(const Physics& physics, const Outlets& outlets);
+  TapReader(const Physics& physics, const Outlets& outlets);
 
   void take(Range steps, std::span<const double> samples);
   // No tap records the last step, so the taps' values are gathered from its state.

@@ -1,0 +1,65 @@
+#include "validation/exact/cases.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "validation/exact/findings.hpp"
+
+namespace lockstep {
+namespace exact {
+
+void Trial::bound(const std::string& quantity, double error, double limit) {
+  findings_.push_back({example_, quantity, std::abs(error), limit, std::abs(error) <= limit});
+}
+
+void Trial::second_order(const std::string& quantity, double coarse, double fine) {
+  const double order = std::log2(std::abs(coarse / fine));
+  bound(fmt::format("order of {} ({:.2f}), off 2 by", quantity, order), order - 2, 0.2);
+}
+
+double largest_error(std::size_t count, const std::function<double(std::size_t)>& error) {
+  double largest = count > 0 ? 0 : NAN;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double size = std::abs(error(i));
+    if (std::isnan(size) || size > largest) largest = size;
+  }
+  return largest;
+}
+
+double spread(std::span<const double> values) {
+  const auto lowest = std::min_element(values.begin(), values.end());
+  return largest_error(values.size(), [&](std::size_t i) { return values[i] - *lowest; });
+}
+
+const std::vector<double>& probe_series(const ExampleRun& run, const Probe& probe) {
+  return run.datasets.at("/probes/" + probe.name);
+}
+
+std::span<const double> last_frame(const ExampleRun& run, const std::string& path) {
+  return std::span(run.datasets.at(path)).last(to_size(run.model->grid().cells));
+}
+
+double end_time(const ExampleRun& run) { return run.datasets.at("/t").back(); }
+
+std::string halved_spacing(const ExampleRun& run) {
+  return fmt::format("grid.spacing={}", run.model->grid().spacing / 2);
+}
+
+}  // namespace exact
+
+std::vector<PhysicsCase> physics_cases() {
+  std::vector<PhysicsCase> cases;
+  for (const auto& group : {exact::heat_cases(), exact::wave_cases(), exact::quantum_cases()}) {
+    for (const exact::CaseEntry& entry : group) {
+      cases.push_back({entry.example, [entry](const Runner& runner) {
+                         exact::Trial trial(runner, entry.example);
+                         entry.check(trial);
+                         return trial.findings();
+                       }});
+    }
+  }
+  return cases;
+}
+
+}  // namespace lockstep
