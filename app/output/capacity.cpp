@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "app/output/saved_file.hpp"
-
 namespace lockstep {
 namespace {
 
@@ -36,13 +34,8 @@ std::vector<Array> arrays_of(const Layout& layout, Extent extent, bool with_stat
   for (const Dataset& dataset : layout.datasets) {
     if (!with_state && dataset.path == state_path) continue;
     Array array{dataset};
-    array.path = stored_path(dataset.path);
     array.per_variant = dataset.per_variant && layout.sweep;
-    if (array.per_variant) {
-      array.variants = layout.variants;
-      // An integer has no NaN to be padded with.
-      if (array.type == ValueType::i64) array.type = ValueType::f64;
-    }
+    if (array.per_variant) array.variants = layout.variants;
     if (array.growth() != Growth::fixed) {
       array.dimensions.front().size = std::min(array.rows(), along(extent, array.growth()));
     }

@@ -249,9 +249,7 @@ class Writer final : public ResultWriter {
     contents.attributes.emplace_back("frames", frames_);
     Draft packed(draft_path(file_), destination);
     FileBuilder builder(packed, contents);
-    for (int number = 0; number < std::ssize(contents.arrays); ++number) {
-      source.copy(contents.arrays[to_size(number)], number, builder);
-    }
+    copy(source, contents.arrays, builder);
     builder.close();
     packed.publish(durability);
   }

@@ -4,12 +4,8 @@
 
 namespace lockstep {
 
-std::string stored_path(const std::string& path) {
-  return path.ends_with("/.") ? path.substr(0, path.size() - 1) + "%2E" : path;
-}
-
 std::vector<Index> SavedFile::shape(const std::string& path) const {
-  const Array* array = reader_.find(stored_path(path));
+  const Array* array = reader_.find(path);
   if (array == nullptr) return {};
   std::vector<Index> sizes = array->shape();
   if (array->per_variant) sizes.erase(sizes.begin());
@@ -18,7 +14,7 @@ std::vector<Index> SavedFile::shape(const std::string& path) const {
 
 void SavedFile::read(const std::string& path, Index variant, Index offset,
                      std::span<double> values) const {
-  const Array& array = reader_.require(stored_path(path));
+  const Array& array = reader_.require(path);
   reader_.read(array, array.start_of(variant) + offset, values);
 }
 

@@ -10,9 +10,6 @@
 
 namespace lockstep {
 
-// A Layout's path as a file has it: HDF5 takes the name "." for the group itself.
-std::string stored_path(const std::string& path);
-
 class SavedFile final : public ResumePoint {
  public:
   SavedFile(const std::filesystem::path& file, FileReader::Mode mode) : reader_(file, mode) {}

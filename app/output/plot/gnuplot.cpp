@@ -48,7 +48,8 @@ class Redirections {
 
 std::string last_line(std::string text) {
   text.erase(text.find_last_not_of(" \n") + 1);
-  return text.substr(text.rfind('\n') + 1);
+  text.erase(0, text.rfind('\n') + 1);
+  return text.erase(0, text.find_first_not_of(' '));
 }
 
 }  // namespace
@@ -61,6 +62,8 @@ std::string quoted(std::string_view text, std::size_t most) {
       shown += "…";
       break;
     }
+    // gnuplot would write "]]>" into an SVG as it is, which XML forbids.
+    if (text.front() == '>' && shown.ends_with("]]")) shown += ' ';
     shown += bytes > 0 ? text.substr(0, bytes) : " ";
     text.remove_prefix(std::max<std::size_t>(bytes, 1));
   }
@@ -87,7 +90,10 @@ std::string run_gnuplot(const std::string& script) {
 
   std::string program = "gnuplot";
   std::string without_startup_files = "--default-settings";
-  const std::array<char*, 3> arguments{program.data(), without_startup_files.data(), nullptr};
+  // Named as a file, since gnuplot reads its standard input a byte at a time.
+  std::string script_name = "/dev/stdin";
+  const std::array<char*, 4> arguments{program.data(), without_startup_files.data(),
+                                       script_name.data(), nullptr};
   pid_t child = 0;
   if (const int failure = posix_spawnp(&child, program.c_str(), redirections.actions(), nullptr,
                                        arguments.data(), environ)) {

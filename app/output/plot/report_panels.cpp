@@ -135,7 +135,7 @@ Chart convergence(const Table& table) {
   chart.logarithmic = true;
   for (std::size_t row = 0; row < std::min(table.rows(), distinct_colours); ++row) {
     const std::string order = std::isfinite(orders[row]) ? fmt::format("{:.2f}", orders[row]) : "-";
-    chart.curves.push_back({quantities[row] + ": " + order,
+    chart.curves.push_back({order + "  " + quantities[row],
                             distinct_colour(row),
                             {{2, changes[2 * row]}, {4, changes[2 * row + 1]}}});
   }

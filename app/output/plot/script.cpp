@@ -30,7 +30,8 @@ constexpr Colour backdrop_ink = 0xb08a3e;
 constexpr Colour backdrop_fill = 0xf3e5c3;
 constexpr Colour layer_fills[] = {0xe4ecf4, 0xf5f1e8};
 
-constexpr std::size_t key_characters = 22;
+constexpr std::size_t key_characters = 20;
+constexpr std::size_t small_key_characters = 32;
 constexpr std::size_t axis_characters = 24;
 constexpr std::size_t most_marked_points = 30;
 constexpr std::size_t most_marked_layers = 40;
@@ -76,7 +77,7 @@ class Script {
       line("set terminal pngcairo size {},{} noenhanced font 'sans,10'", width, height);
     } else if (format == Format::svg) {
       line(
-          "set terminal svg size {},{} dynamic noenhanced font 'sans-serif,10' fontscale 1.3 "
+          "set terminal svg size {},{} dynamic noenhanced font 'sans-serif,10' fontscale 1.25 "
           "background 'white'",
           width, height);
     } else {
@@ -135,6 +136,7 @@ class Script {
     line("set border 3 linecolor {}", rgb(faint_ink));
     line("set tics out nomirror scale 0.6,0 textcolor {}", rgb(faint_ink));
     line("set format '%g'");
+    line("set xlabel offset 0,0.4; set ylabel offset -0.5,0; set cblabel offset 1.5,0");
     line("set style line 100 linecolor {} linewidth 1", rgb(grid_ink));
     top_ = top;
     bottom_ = bottom;
@@ -149,7 +151,7 @@ class Script {
   ShownUnit axis(const char* name, const Quantity& quantity, Interval range) {
     ShownUnit unit(quantity.unit, range.magnitude());
     line("set {}range [{}:{}]", name, unit.of(range.from), unit.of(range.to));
-    line("set {}label {}.{} textcolor {}", name, quoted(quantity.name, 2 * axis_characters),
+    line("set {}label {}.{} textcolor {}", name, quoted(quantity.name, axis_characters),
          quoted(unit.heading("")), rgb(ink));
     return unit;
   }
@@ -194,6 +196,9 @@ class Script {
           x.of(std::max(from, xs.from)), x.of(std::min(to, xs.to)), rgb(layer_fills[i % 2]));
     }
     key(chart.backdrop.empty() ? 8 : 72);
+    for (const Curve& curve : chart.curves) {
+      if (curve.label.size() > key_characters) line("set key font ',7' spacing 1.7");
+    }
 
     std::string plots;
     std::optional<ShownUnit> y2;
@@ -213,7 +218,7 @@ class Script {
                            curve.points.size() <= most_marked_points
                                ? "linespoints pointtype 7 pointsize 0.7"
                                : "lines",
-                           rgb(curve.colour), quoted(curve.label, key_characters));
+                           rgb(curve.colour), quoted(curve.label, small_key_characters));
     }
     line("plot {}NaN notitle", plots);
     for (int pass = 0; y2 && pass < 2; ++pass) data(chart.backdrop, x, *y2);
@@ -248,14 +253,17 @@ class Script {
              share, rgb(is_signed ? faint_ink : grid_ink));
       }
     }
-    line("plot '-' matrix using ({} + {} * ($1 + 0.5)):({} + {} * ($2 + 0.5)):3 with image notitle",
-         x.of(xs.from), x.of(xs.length()) / Map::columns, y.of(ys.from),
-         y.of(ys.length()) / Map::rows);
-    for (std::size_t i = 0; i < map.pixels.size(); ++i) {
-      fmt::format_to(std::back_inserter(text_), "{:.9g}{}", z.of(map.pixels[i]),
-                     (i + 1) % Map::columns == 0 ? '\n' : ' ');
+    // As text, the pixels would take gnuplot seconds to read.
+    const double dx = x.of(xs.length()) / Map::columns;
+    const double dy = y.of(ys.length()) / Map::rows;
+    line(
+        "plot '-' binary array=({},{}) dx={} dy={} origin=({},{}) format='%float64' with image "
+        "notitle",
+        Map::columns, Map::rows, dx, dy, x.of(xs.from) + dx / 2, y.of(ys.from) + dy / 2);
+    for (const double pixel : map.pixels) {
+      const double shown = z.of(pixel);
+      text_.append(reinterpret_cast<const char*>(&shown), sizeof shown);
     }
-    line("e\ne");
   }
 
   void draw(const BarChart& chart) {

@@ -87,8 +87,9 @@ ShownUnit::ShownUnit(const std::string& unit, double magnitude)
   }
   // A prefix comes in only from 2, so that a range of 1200 nm is not shown in micrometres.
   const int thousands = static_cast<int>(std::floor(std::log10(magnitude / 2) / 3));
-  const bool plain = unit == "m" || unit == "s" ? magnitude >= 1 && magnitude < 1e4
-                                                : magnitude >= 0.01 && magnitude < 1e4;
+  // Lengths and times are quoted in small multiples sooner than most things, and never in large.
+  const bool basic = unit == "m" || unit == "s";
+  const bool plain = magnitude >= (basic ? 0.7 : 0.01) && magnitude < 1e4;
   if (plain && unit != "1/m") return;
   constexpr std::array prefixes{"a", "f", "p", "n", "µ", "m", "", "k", "M", "G", "T"};
   constexpr int unprefixed = 6;
@@ -97,7 +98,8 @@ ShownUnit::ShownUnit(const std::string& unit, double magnitude)
   if (reciprocal && prefix >= 0 && prefix <= unprefixed) {
     symbol = fmt::format("1/{}m", prefixes[static_cast<std::size_t>(prefix)]);
     size = std::pow(1e3, thousands + 1);
-  } else if (takes_prefix(symbol) && prefix >= 0 && prefix < std::ssize(prefixes)) {
+  } else if (takes_prefix(symbol) && prefix >= 0 &&
+             prefix < (basic ? unprefixed : std::ssize(prefixes))) {
     symbol.insert(0, prefixes[static_cast<std::size_t>(prefix)]);
     size *= std::pow(1e3, thousands);
   } else if (!plain) {

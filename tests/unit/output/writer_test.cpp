@@ -110,11 +110,6 @@ TEST_F(Writing, ThreadsFillASweepThatOutgrowsItsFileAndTheRestIsNaN) {
   }
 }
 
-TEST_F(Writing, AProbeMayBeCalledDot) {
-  run(file, {.probe = "."});
-  EXPECT_EQ(read(*open_result(file), "/probes/.", 1, 2), (Values{10, 20}));
-}
-
 TEST_F(Writing, ACheckpointHoldsTheStateThatTheResultLeavesOut) {
   const Sample sample;
   const OutputClaim claim(file, {}, false);
