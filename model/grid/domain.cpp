@@ -213,11 +213,19 @@ Domain lay_out_spectrum(const Problem& problem, double substrate_depth) {
   right = greater(right,
                   request.origin + request.length.value_or(real(request.cells.value_or(0)) * dx));
 
-  const Index before =
-      padding + checked_cells(problem, snapped_count((request.origin - left) / dx));
-  domain.grid = {0, request.origin - real(before) * dx, dx};
+  // The two media reach as far as any probe.
+  Interval shown{left, right + substrate_depth};
+  for (const Probe& probe : problem.probes) {
+    const auto& [x, from, to] = probe.place;
+    shown = {lesser(shown.first, x.value_or(from.value_or(left))),
+             greater(shown.second, x.value_or(to.value_or(right)))};
+  }
+  const auto cells_in = [&](double length) {
+    return checked_cells(problem, snapped_count(length / dx)) + padding;
+  };
+  domain.grid = {0, request.origin - real(cells_in(request.origin - shown.first)) * dx, dx};
+  domain.grid.cells = cells_in(shown.second - domain.grid.origin);
   const Interval layers{domain.position(left), domain.position(right)};
-  domain.grid.cells = checked_cells(problem, layers.second + substrate_depth / dx) + padding;
 
   domain.segments.push_back({0, layers.first, incident_of(problem)});
   tile(problem, layers, problem.material ? background_of(problem) : incident_of(problem), domain);

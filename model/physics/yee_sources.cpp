@@ -90,7 +90,7 @@ void Yee::add_spectrum() {
   // The pulse is about 1 V/m high.
   const Pulse& pulse = spectrum_->pulse();
   const double impedance = medium(table_->row(0).data()).impedance();
-  add_to_cell(before - 4, add_signal(pulse.scaled(2 / impedance), "spectrum", mid_step), 1);
+  add_to_cell(1, add_signal(pulse.scaled(2 / impedance), "spectrum", mid_step), 1);
 
   const TimeRequest& time = problem_->time;
   UntilPlan& until = plan_.until;

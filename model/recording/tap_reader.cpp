@@ -3,6 +3,13 @@
 #include "model/physics/spectrum.hpp"
 
 namespace lockstep {
+namespace {
+
+// What is kept of each meter's samples.
+enum MeterValue : std::size_t { total, earliest, latest, meter_values };
+constexpr std::size_t fourier_at = meter_values * meter_count;
+
+}  // namespace
 
 TapReader::TapReader(const Physics& physics, const Outlets& outlets)
     : physics_(physics),
@@ -70,9 +77,11 @@ void TapReader::take(Range steps, std::span<const double> samples) {
     write_probes(taken, first_of(stride), stride / every, ceil_div(first_step, stride));
   }
   for (std::size_t m = 0; m < plan_.meters.size(); ++m) {
+    double* meter = &sums_[m * meter_values];
     for (Index i = 0; i < taken.count; ++i) {
-      sums_[meter_count + m] = read(plan_.meters[m], taken, i);
-      sums_[m] += sums_[meter_count + m];
+      meter[latest] = read(plan_.meters[m], taken, i);
+      meter[total] += meter[latest];
+      if (first_step == 0 && i == 0) meter[earliest] = meter[latest];
     }
   }
   if (const SpectrumPlan* spectrum = plan_.spectrum.get()) {
@@ -80,7 +89,7 @@ void TapReader::take(Range steps, std::span<const double> samples) {
       std::array<double, SpectrumPlan::taps> values{};
       for (std::size_t k = 0; k < values.size(); ++k)
         values[k] = read(spectrum->gauges[k], taken, i);
-      spectrum->add_sample(rotations_, values, std::span(sums_).subspan(2 * meter_count));
+      spectrum->add_sample(rotations_, values, std::span(sums_).subspan(fourier_at));
     }
   }
 }
@@ -104,7 +113,7 @@ void TapReader::write_spectrum() const {
   const Index points = plan_.spectrum->band().points;
   std::array<std::vector<double>, 3> columns;
   for (Index i = 0; i < points; ++i) {
-    const auto [r, t] = plan_.spectrum->powers(std::span(sums_).subspan(2 * meter_count), i);
+    const auto [r, t] = plan_.spectrum->powers(std::span(sums_).subspan(fourier_at), i);
     columns[0].push_back(r);
     columns[1].push_back(t);
     columns[2].push_back(1 - r - t);
@@ -112,20 +121,23 @@ void TapReader::write_spectrum() const {
   for (std::size_t k = 0; k < columns.size(); ++k) powers_[k].write(0, 0, columns[k]);
 }
 
-// Each sample stands for the steps up to the next, and the last for those that are left.
+// The steps between two samples are interpolated, and those after the last take its value.
 std::array<double, meter_count> TapReader::meters(Index step) const {
   const Index every = physics_.scheme().tap_every;
   std::array<double, meter_count> integrals{};
   for (std::size_t m = 0; m < meter_count; ++m) {
-    integrals[m] = (sums_[m] * real(every) - sums_[meter_count + m] * real(wrap(-step, every))) *
-                   physics_.timeline().cadence.dt;
+    const double* meter = &sums_[m * meter_values];
+    const double sum = meter[total] * real(every) +
+                       (meter[latest] - meter[earliest]) * real(every - 1) / 2 -
+                       meter[latest] * real(wrap(-step, every));
+    integrals[m] = sum * physics_.timeline().cadence.dt;
   }
   return integrals;
 }
 
 Index TapReader::memory_size(const Physics& physics) {
   const auto& spectrum = physics.plan().spectrum;
-  return 2 * Index{meter_count} + (spectrum ? spectrum->sum_count() : 0);
+  return Index{fourier_at} + (spectrum ? spectrum->sum_count() : 0);
 }
 
 void TapReader::save(std::vector<double>& memory) const {

@@ -47,8 +47,7 @@ class TapReader {
   Index spectrum_stride_ = 1;
   std::vector<double> rotations_;
   std::vector<double> last_taps_;
-  // Each meter's sum of samples, then its latest sample, then the spectrum's Fourier sums.
-  std::vector<double> sums_;
+  std::vector<double> sums_;  // those of the meters, then the spectrum's Fourier sums
 };
 
 }  // namespace lockstep

@@ -36,7 +36,8 @@ void sine_mode(Trial& trial) {
       });
     };
     const double fine = error_with(80);
-    trial.bound(fmt::format("mode {} on 80 cells", mode), fine, 1e-4);
+    // The leading error of any stable step is at most (k dx)^2 / (6 e).
+    trial.bound(fmt::format("mode {} on 80 cells", mode), fine, square(mode * pi / 80) / 16);
     trial.second_order(fmt::format("mode {}", mode), error_with(40), fine);
   }
 }

@@ -1,0 +1,2 @@
+lockstep_test(model SOURCES lowering_test.cpp recorder_test.cpp exact_test.cpp
+  LINK lockstep_config lockstep_exact)
