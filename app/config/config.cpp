@@ -43,10 +43,7 @@ void read_settings(const ConfigRequest& request, Document& document) {
   check_form(tree, document.root);
 }
 
-// What the grammar cannot express.
-void check_lists(const Setting& root) {
-  if (const Setting* weights = root.find("weights"); weights && weights->children.size() % 2 == 0)
-    throw weights->error("an even number of weights has no centre; give 3, 5, 7 or 9");
+void check_probe_names(const Setting& root) {
   const Setting* probes = root.find("probes");
   if (!probes) return;
   std::unordered_map<std::string_view, const Setting*> named;
@@ -102,7 +99,7 @@ Config read_config(const ConfigRequest& request) {
   const auto document = std::make_shared<Document>();
   Setting& root = document->root;
   read_settings(request, *document);
-  check_lists(root);
+  check_probe_names(root);
   document->parameters = compile_numbers(root);
 
   Config config;

@@ -48,20 +48,20 @@ class Table {
     return BadValue(request_.name + ": " + message);
   }
 
-  // The first numeric column with a heading whose first word is listed.
-  std::optional<std::size_t> headed(Names names, bool any_case = true) const {
+  // The first numeric column whose heading starts with one of `names`, or with just `symbol`.
+  std::optional<std::size_t> headed(Names names, std::string_view symbol = {}) const {
     for (const Row& heading : layout_.headings) {
       for (const std::size_t column : layout_.numeric) {
         const std::vector<std::string> words = words_of(heading.cell(column));
         if (has_header() && !words.empty() &&
-            is_listed(names, any_case ? lower_case(words[0]) : words[0]))
+            (words[0] == symbol || is_listed(names, lower_case(words[0]))))
           return column;
       }
     }
     return std::nullopt;
   }
 
-  // The one numeric column with just this heading, where letter case decides only a tie.
+  // The one column with just this heading, where letter case decides only a tie.
   std::optional<std::size_t> titled(std::string_view title) const {
     Columns found;
     for (const Row& heading : layout_.headings) {
@@ -95,8 +95,8 @@ class Table {
     if (rest.size() == 1) return rest[0];
     if (rest.empty()) {
       throw error(
-          "only one column holds numbers; give the time as a number (not a date or a clock "
-          "time) and the value beside it");
+          "only one column holds numbers; give the time or position as a number (not a date or a "
+          "clock time), and the value beside it");
     }
     throw error(fmt::format("several columns hold numbers{}; add 'column:' with {}",
                             has_header() || layout_.separator != ','
@@ -105,13 +105,34 @@ class Table {
                             alternatives(labels(rest))));
   }
 
+  // Unless a heading says which, the first column of numbers that is not that of the values. A
+  // capital T heads temperatures more often than times.
+  std::size_t time_column() const {
+    if (const auto column = headed("time times zeit temps tiempo seconds hours", "t"))
+      return *column;
+    const auto values = request_.column.empty() ? titled("value") : requested_column();
+    return layout_.numeric[layout_.numeric.size() > 1 && values == layout_.numeric[0] ? 1 : 0];
+  }
+
   // The unit that the headings give to a column of times.
   Unit time_unit(std::size_t column) const {
     for (const Row& heading : layout_.headings) {
-      const std::vector<std::string> words = words_of(heading.cell(column));
-      if (words.empty() || !has_header()) continue;
+      const std::string_view cell = heading.cell(column);
+      const std::vector<std::string> words = words_of(cell);
+      // A title such as "Readings over 24 h" states no unit.
+      if (words.empty() || !has_header() || std::any_of(cell.begin(), cell.end(), is_digit))
+        continue;
       const Unit* unit = find_unit(words.back());
-      if (unit && unit->dimension == Dimension::time) return *unit;
+      // Nor does "Column D".
+      if (unit && unit->dimension == Dimension::time &&
+          (words.back().size() > 1 || words.back() == unit->symbol))
+        return *unit;
+      if (&heading == layout_.headings.data() && (cell.ends_with(')') || cell.ends_with(']'))) {
+        throw csv_error(request_.name, heading.line,
+                        excerpt(cell) +
+                            " names no known unit of time; use ms, s, min, h or d, or "
+                            "none for seconds");
+      }
     }
     return {};
   }
@@ -230,10 +251,7 @@ std::vector<double> read_column(const Table& table, std::size_t column) {
 
 TimeTable read_time_table(std::string_view text, const CsvRequest& request) {
   const Table table(text, request);
-  // A capital T heads temperatures more often than times.
-  std::optional<std::size_t> headed = table.headed("time times zeit temps tiempo seconds hours");
-  if (!headed) headed = table.headed("t", false);
-  const std::size_t time = headed.value_or(table.layout().numeric[0]);
+  const std::size_t time = table.time_column();
   const std::size_t value = table.value_column(time);
   if (value == time)
     throw table.error(fmt::format("column {} holds the times; choose another", time + 1));
@@ -269,9 +287,9 @@ std::vector<double> read_cell_values(std::string_view text, const CsvRequest& re
     });
     return values;
   }
-  std::optional<std::size_t> axis = table.headed("x position cell i index");
+  std::optional<std::size_t> axis = table.headed("x position index");
   if (!axis && starts_with_positions(table)) axis = 0;
-  return read_column(table, table.value_column(layout.numeric.size() > 1 ? axis : std::nullopt));
+  return read_column(table, table.value_column(axis));
 }
 
 }  // namespace lockstep::config

@@ -63,10 +63,8 @@ bool RowReader::next(Row& row) {
   while (!rest_.empty()) {
     row.line = line_;
     row.cells.clear();
-    // #N/A and #DIV/0! are a spreadsheet's errors, not comments.
-    const std::string_view first = rest_.substr(0, rest_.find_first_of("\n,;\t "));
-    const bool error = first == "#N/A" || first.ends_with('!') || first.ends_with('?');
-    if ((first.starts_with('#') && !error) || first.starts_with("```"))
+    if (rest_.starts_with("```") ||
+        (rest_[0] == '#' && !is_gap(rest_.substr(0, rest_.find_first_of("\n,;\t ")))))
       rest_.remove_prefix(std::min(rest_.find('\n'), rest_.size()));
     for (bool more = true; more;) {
       const std::string_view cell = next_cell();
@@ -79,6 +77,12 @@ bool RowReader::next(Row& row) {
     if (!row.cells.empty()) return true;
   }
   return false;
+}
+
+bool is_gap(std::string_view cell) {
+  const std::string word = lower_case(cell);
+  return word == "n/a" || word == "na" || word == "null" || word == "#n/a" ||
+         (word.starts_with('#') && (word.ends_with('!') || word.ends_with('?')));
 }
 
 char decimal_mark_of(std::string_view cell) {

@@ -36,6 +36,9 @@ class RowReader {
   Index line_ = 1;
 };
 
+// Whether the cell stands for a missing value, as n/a or a spreadsheet's #DIV/0! does.
+bool is_gap(std::string_view cell);
+
 // The decimal mark that a cell proves: '.', ',', 0 if it has none, or '?' for one like 1,234.
 char decimal_mark_of(std::string_view cell);
 

@@ -30,8 +30,8 @@ std::vector<std::size_t> numeric_columns(const Row& row) {
   return columns;
 }
 
-// The separator that yields the most numbers. Blanks also pad cells and group thousands, so they
-// must yield no fewer cells that are not numbers.
+// The separator that yields the most numbers, or the first of equals. Blanks also pad cells and
+// group thousands, so they count only in rows that they split into nothing but numbers.
 char guess_separator(std::string_view text) {
   if (lower_case(text.substr(0, 4)) == "sep=" && text.size() > 4) return text[4];
   const std::string_view sample = last_lines(text);
@@ -45,7 +45,7 @@ char guess_separator(std::string_view text) {
       const std::size_t numbers = numeric_columns(row).size();
       if (separator != ' ' || numbers == row.cells.size()) score += static_cast<Index>(numbers);
     }
-    // A semicolon or a tab in a title must not turn "0,5" from two numbers into one.
+
     if (score > best_score) {
       best_score = score;
       best = separator;
@@ -100,7 +100,7 @@ CsvLayout find_layout(std::string_view text, const std::string& name, char separ
   if (layout.headings.empty()) return layout;
   // Skipping a damaged first row as if it were a heading would lose it silently.
   const Row& above = layout.headings[0];
-  if (!numeric_columns(above).empty()) {
+  if (!numeric_columns(above).empty() || is_gap(above.cell(*numeric.begin()))) {
     const auto bad = std::find_if(numeric.begin(), numeric.end(),
                                   [&](std::size_t c) { return !parse_cell(above.cell(c)); });
     throw csv_error(name, above.line,

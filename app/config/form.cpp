@@ -68,8 +68,7 @@ class Checker {
   bool applies(Equations equations) const { return (equations & equation_) != 0; }
 
   bool takes_shorthand(const Shape& shape) const {
-    return !shape.shorthand.empty() &&
-           applies(shape.key(split(shape.shorthand, ' ')[0])->equations);
+    return !shape.shorthand.empty() && applies(shape.shorthand_key().equations);
   }
   bool is_shorthand(const Node& node, const Shape& shape) const {
     if (node.type != Type::scalar || !takes_shorthand(shape)) return false;
@@ -94,6 +93,10 @@ class Checker {
 
   std::string expected(const Shape& shape) const {
     std::vector<std::string> forms = word_names(shape);
+    if (takes_shorthand(shape)) {
+      for (const std::string& word : word_names(*shape.shorthand_key().shape))
+        forms.push_back(word);
+    }
     if (shape.scalar == Scalar::number) {
       forms.emplace_back(shape.dimension == Dimension::none ? "a number"
                                                             : name_of(shape.dimension));
@@ -103,7 +106,7 @@ class Checker {
       forms.emplace_back("a whole number");
     if (shape.scalar == Scalar::bytes) forms.emplace_back("an amount such as 2 GiB");
     if (shape.scalar == Scalar::text) forms.emplace_back("text, in quotes if need be");
-    if (shape.item) forms.emplace_back("a list, as [a, b] or as lines that start with '- '");
+    if (shape.item) forms.emplace_back("a list such as [a, b]");
     if (shape.named) forms.emplace_back("a map such as {name: value}");
     if (!shape.keys.empty()) forms.push_back("a map with " + alternatives(key_names(shape)));
     return alternatives(forms);

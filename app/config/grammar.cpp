@@ -30,6 +30,11 @@ const Key* Shape::key(std::string_view typed) const { return find_named(keys, ty
 
 const Word* Shape::word(std::string_view typed) const { return find_named(words, typed); }
 
+const Key& Shape::shorthand_key() const {
+  const Key& first = *key(split(shorthand, ' ')[0]);
+  return first.shape->scalar == Scalar::none ? first.shape->shorthand_key() : first;
+}
+
 const Shape& Shape::form_of(const Node& node) const {
   if (!other) return *this;
   for (const Entry& entry : node.entries) {

@@ -79,6 +79,9 @@ struct Shape {
   const Key* key(std::string_view typed) const;
   const Word* word(std::string_view typed) const;
 
+  // The key whose scalars the shorthand takes.
+  const Key& shorthand_key() const;
+
   bool is_map() const { return !keys.empty() || named; }
   // Whether `key:` with nothing under it counts as absent.
   bool may_be_empty() const { return scalar == Scalar::none; }

@@ -233,23 +233,24 @@ class Grammar {
                                {"pmc", maxwell, Type::pmc},
                                {"wall", schrodinger, Type::wall},
                                {"absorbing", wave | maxwell | schrodinger, Type::absorbing}});
-    const Shape* wall =
-        short_for("type", map("wall", {K("type", type, "The boundary condition.").require(),
-                                       K("value", signal_, "Temperature, or inward flux in W/m2.")
-                                           .in(heat)
-                                           .of_type("fixed flux")
-                                           .require(),
-                                       K("h", number(), "Heat transfer coefficient, W/(m2 K).")
-                                           .in(heat)
-                                           .of_type("convective")
-                                           .require(),
-                                       K("ambient", signal_, "The fluid's temperature.")
-                                           .in(heat)
-                                           .of_type("convective")
-                                           .require(),
-                                       K("cells", count(1, 1'000'000), "The absorber's thickness.")
-                                           .in(wave | maxwell | schrodinger)
-                                           .of_type("absorbing")}));
+    const Shape* wall = short_for(
+        "type",
+        map("wall", {K("type", type, "The boundary condition.").require(),
+                     K("value", signal_, "Temperature, or inward flux in W/m2.")
+                         .in(heat)
+                         .of_type("fixed flux")
+                         .require(),
+                     K("h", number(), "Heat transfer coefficient, W/(m2 K).")
+                         .in(heat)
+                         .of_type("convective")
+                         .require(),
+                     K("ambient", signal_, "The fluid's temperature.")
+                         .in(heat)
+                         .of_type("convective")
+                         .require(),
+                     K("cells", count(1, limits::absorber_cells), "The absorber's thickness.")
+                         .in(wave | maxwell | schrodinger)
+                         .of_type("absorbing")}));
     return short_for("left right", or_map(words({"periodic"}), "boundary",
                                           {K("left", wall, "The left wall.").require(),
                                            K("right", wall, "The right wall.").require()}));
@@ -262,8 +263,7 @@ class Grammar {
                     {point(), from(), to(),
                      K("value", signal_, "Per area at x; per volume on a stretch.").require(),
                      K("direction", side, "Launches a wave one way only.").in(wave | maxwell)},
-                    "x from"),
-                0, limits::sources);
+                    "x from"));
   }
 
   Shape* probes() {
@@ -279,8 +279,7 @@ class Grammar {
     return list(map("probe",
                     {K("name", text(limits::name_bytes), "Any text but t.").require(),
                      K("field", field, "What is recorded.").imply(), point(), from(), to()},
-                    "x from"),
-                0, limits::probes);
+                    "x from"));
   }
 
   Shape* grid() {
@@ -307,7 +306,7 @@ class Grammar {
     return map("spectrum",
                {K("from", number(length), "The shortest vacuum wavelength.").require(),
                 K("to", number(length), "The longest vacuum wavelength.").require(),
-                K("points", count(1, limits::spectrum_points), "How many.").otherwise("201"),
+                K("points", count(1, limits::wavelengths), "How many.").otherwise("201"),
                 K("incident", material_, "The medium on the left."),
                 K("substrate", material_, "The medium on the right.")});
   }

@@ -3,25 +3,22 @@
 
 #include <cstddef>
 
-#include "base/range.hpp"
+#include "model/limits.hpp"
 
-namespace lockstep::config::limits {
+namespace lockstep::limits {
 
 constexpr std::size_t config_bytes = 16 << 20;  // also after aliases are expanded
 constexpr std::size_t values = 2'000'000;       // likewise
 constexpr std::size_t nesting = 64;
 constexpr std::size_t formula_length = 10'000;
+constexpr std::size_t scalar_bytes = 100'000;
 constexpr std::size_t parameter_chain = 100;  // references to parameters that are defined later
 constexpr std::size_t csv_bytes = 256 << 20;
 constexpr std::size_t csv_columns = 1 << 20;
 constexpr Index name_bytes = 1000;
 constexpr Index layer_name_bytes = 200;  // every repeat holds a copy
 constexpr Index layers = 1'000'000;      // after `repeat`
-constexpr Index probes = 100'000;
-constexpr Index sources = 100'000;
 constexpr Index variants = 1 << 20;
-constexpr Index frames = 1'000'000;
-constexpr Index spectrum_points = 100'000;
 constexpr Index count = Index{1} << 53;  // beyond it a double skips whole numbers
 
-}  // namespace lockstep::config::limits
+}  // namespace lockstep::limits

@@ -49,12 +49,8 @@ class Translator {
   Json translate(const Shape& shape) {
     Json forms = Json::array();
     if (shape.scalar != Scalar::none) forms.push_back(scalar(shape));
-    if (!shape.shorthand.empty()) {
-      // Only a scalar is shorthand, so follow it to the scalar that it stands for.
-      const Key* key = shape.key(split(shape.shorthand, ' ')[0]);
-      while (key->shape->scalar == Scalar::none) key = key->shape->key(key->shape->shorthand);
-      if (applies(key->equations)) forms.push_back(scalar(*key->shape));
-    }
+    if (!shape.shorthand.empty() && applies(shape.shorthand_key().equations))
+      forms.push_back(scalar(*shape.shorthand_key().shape));
     if (shape.item) forms.push_back(list(shape));
     if (shape.lone_item) forms.push_back(translate(*shape.item));
     if (shape.named) {

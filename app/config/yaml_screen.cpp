@@ -68,8 +68,16 @@ class Screen {
     }
     bool value_may_start = true;
     while (!rest_.empty() && rest_[0] != '\n') {
-      check_extent(values_, 0, origin_);
+      const std::size_t before = screened_.size();
       value_may_start = token(value_may_start);
+      scalar_bytes_ += screened_.size() - before;
+      check_extent(values_, 0, origin_);
+      if (scalar_bytes_ > limits::scalar_bytes) {
+        throw origin_.error(
+            "", fmt::format(
+                    "a value is longer than the limit of {} bytes, or {} in a formula; shorten it",
+                    limits::scalar_bytes, limits::formula_length));
+      }
     }
     copy(1);
     count_line();
@@ -101,7 +109,10 @@ class Screen {
     if (new_value) ++values_;
     const bool indicator = new_value || (c == ':' && (spaced || (after_quote && depth_ > 0))) ||
                            (c == '-' && spaced && value_may_start);
-    if (indicator) blanks();
+    if (indicator) {
+      blanks();
+      scalar_bytes_ = 0;
+    }
     return indicator;
   }
 
@@ -133,6 +144,7 @@ class Screen {
   std::string screened_;
   std::size_t depth_ = 0;
   std::size_t values_ = 0;
+  std::size_t scalar_bytes_ = 0;  // since a value last started
 };
 
 }  // namespace

@@ -1,0 +1,137 @@
+#include "tests/fuzz/readers.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdlib>
+#include <stdexcept>
+
+#include "app/config/csv.hpp"
+#include "app/config/form.hpp"
+#include "app/config/formula_parser.hpp"
+#include "app/config/input_file.hpp"
+#include "app/config/npy.hpp"
+#include "app/config/overrides.hpp"
+#include "app/config/render.hpp"
+#include "app/config/spelling.hpp"
+#include "app/config/variant.hpp"
+
+namespace lockstep {
+namespace {
+
+using namespace config;
+
+void require(bool holds, const std::string& property) {
+  if (!holds) throw std::logic_error(property);
+}
+
+// The stages of read_config but the one that opens files, which arbitrary input must not name. A
+// line that starts with "#set " is an override.
+struct Reading {
+  explicit Reading(const std::string& text) {
+    Entry tree{"", {&name, 1}, parse_yaml(text, {&name, 1})};
+    for (const std::string_view line : split(text, '\n')) {
+      if (line.starts_with("#set ")) apply_override(tree, line.substr(5), {&name, 0});
+    }
+    check_form(tree, root);
+    parameters = compile_numbers(root);
+  }
+
+  std::string name = "config";
+  Setting root;
+  Parameters parameters;
+};
+
+void exercise_config(std::string_view bytes) {
+  const Reading first(decode_text(std::string(bytes), "config"));
+  const std::string resolved = render_yaml(first.root);
+  try {
+    const Reading second(resolved);
+    require(render_physics(first.root, first.parameters) ==
+                render_physics(second.root, second.parameters),
+            "the resolved config has other physics:\n" + resolved);
+  } catch (const InputError& error) {
+    require(false, error.what() + (", in the resolved config:\n" + resolved));
+  }
+  build_variant(first.root, first.parameters, first.parameters.study.variants() - 1);
+}
+
+// A formula gives the same bits whether its argument is the variable or a constant parameter.
+void exercise_formula(std::string_view text) {
+  constexpr double x = 0.75;
+  const Term constant{x, {Dimension::length}};
+  const Scope of_parameter{
+      .parameter = [&](const std::string& name) { return name == "x" ? &constant : nullptr; }};
+  const Term term = parse_formula(text, {.variable = 'x'});
+  const double sampled = term.formula.bind({})(x);
+  const double folded = parse_formula(text, of_parameter).formula.bind({})(0);
+  require(std::bit_cast<Index>(sampled) == std::bit_cast<Index>(folded) ||
+              (std::isnan(sampled) && std::isnan(folded)),
+          "folding constants changed the value");
+  convert(term, Dimension::angular_frequency);
+}
+
+void require_finite(const std::vector<double>& values) {
+  require(!values.empty() && std::all_of(values.begin(), values.end(),
+                                         [](double value) { return std::isfinite(value); }),
+          "a column is empty or not finite");
+}
+
+template <class Read>
+bool accepts(const Read& read) {
+  try {
+    read();
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+bool exercise_csv(std::string_view bytes) {
+  const auto text = [&] { return decode_text(std::string(bytes), "table"); };
+  const bool as_start =
+      accepts([&] { require_finite(read_cell_values(text(), {.name = "table", .field = "u"})); });
+  const bool as_table = accepts([&] {
+    const TimeTable table = read_time_table(text(), {.name = "table"});
+    require_finite(table.times);
+    require_finite(table.values);
+    require(table.times.size() == table.values.size() &&
+                std::is_sorted(table.times.begin(), table.times.end()),
+            "the times do not fit the values");
+  });
+  return as_start || as_table;
+}
+
+bool exercise_npy(std::string_view bytes) {
+  const int file = memfd_create("npy", 0);
+  require(write(file, bytes.data(), bytes.size()) == std::ssize(bytes), "no scratch file");
+  ListedStart start;
+  const bool opened = accepts([&] { start = open_npy("/proc/self/fd/" + std::to_string(file)); });
+  close(file);
+  if (!opened) return false;
+  require(start.size >= 0 && start.size < std::ssize(bytes), "more values than bytes");
+  std::vector<double> values(to_size(start.size));
+  require(accepts([&] { start.read(0, values); }), "an open file could not be read");
+  return true;
+}
+
+}  // namespace
+
+bool exercise_reader(std::string_view reader, std::string_view bytes) {
+  if (reader == "config") return accepts([&] { exercise_config(bytes); });
+  if (reader == "formula") return accepts([&] { exercise_formula(bytes); });
+  if (reader == "csv") return exercise_csv(bytes);
+  require(reader == "npy", "set READER to config, formula, csv or npy");
+  return exercise_npy(bytes);
+}
+
+}  // namespace lockstep
+
+extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
+  static const char* const reader = std::getenv("READER");
+  lockstep::exercise_reader(reader ? reader : "", {bytes, size});
+  return 0;
+}
