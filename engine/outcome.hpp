@@ -4,9 +4,20 @@
 #include <string>
 #include <vector>
 
+#include "base/error.hpp"
 #include "model/results.hpp"
 
 namespace lockstep {
+
+// The run has met a value that is not finite.
+class NonFiniteError : public RunError {
+ public:
+  NonFiniteError(const std::string& message, Index cell) : RunError(message), cell_(cell) {}
+  Index cell() const { return cell_; }
+
+ private:
+  Index cell_;
+};
 
 // This rank's work. Times are in seconds.
 struct Tally {
@@ -28,7 +39,7 @@ struct Standing {
   std::string checksum;  // once all have finished
 };
 
-struct Outcome {
+struct RunOutcome {
   bool interrupted = false;  // a checkpoint then holds the state
   Standing standing;
   Tally tally;  // updates are those of all ranks, and stepping is the slowest's

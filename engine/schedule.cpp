@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "base/parallel.hpp"
+#include "engine/outcome.hpp"
 #include "engine/split/placement.hpp"
 
 namespace lockstep {
@@ -40,7 +41,7 @@ Progress::Row Progress::row() const {
           real(memory_size)};
 }
 
-std::optional<Progress> Progress::of(const Row& row) {
+std::optional<Progress> Progress::of(std::span<const double> row) {
   if (std::isnan(row[0])) return std::nullopt;
   return Progress{whole(row[0]),
                   row[1] != 0,
@@ -184,6 +185,8 @@ std::string Schedule::label(Index number) const {
 void Schedule::naming(Index number, const std::function<void()>& work) const {
   try {
     work();
+  } catch (const NonFiniteError& error) {
+    throw NonFiniteError(label(number) + error.what(), error.cell());
   } catch (const Error& error) {
     throw Error(error.status(), label(number) + error.what());
   }

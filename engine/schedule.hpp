@@ -21,7 +21,7 @@ struct Progress {
   using Row = std::array<double, 10>;
   Row row() const;
   // Nothing for the NaNs of a variant that never started.
-  static std::optional<Progress> of(const Row& row);
+  static std::optional<Progress> of(std::span<const double> row);
 };
 
 struct Variant {

@@ -29,7 +29,7 @@ void Simulation::proceed() {
   }
 }
 
-Outcome Simulation::run(Store* store) {
+RunOutcome Simulation::run(Store* store) {
   ledger_.attach(store);
   try {
     return follow();
@@ -39,8 +39,8 @@ Outcome Simulation::run(Store* store) {
   }
 }
 
-Outcome Simulation::follow() {
-  Outcome outcome;
+RunOutcome Simulation::follow() {
+  RunOutcome outcome;
   double last_checkpoint = clock_seconds();
   const bool sweep = schedule_.layout().sweep;
   for (bool running = true; running;) {

@@ -22,14 +22,14 @@ class Simulation {
   // The schedule and the machine must outlive this.
   Simulation(const Schedule& schedule, const Machine& machine, Controls controls = {});
 
-  // Call it once. `store` is null on other ranks than 0, whose Outcome says only `interrupted`.
-  Outcome run(Store* store);
+  // Call it once. `store` is null on other ranks than 0, whose RunOutcome says only `interrupted`.
+  RunOutcome run(Store* store);
   // After run has thrown: how far the results are good.
   Standing standing() const { return ledger_.standing(); }
 
  private:
   void proceed();
-  Outcome follow();
+  RunOutcome follow();
 
   const Schedule& schedule_;
   Ranks& ranks_;

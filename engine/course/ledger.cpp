@@ -29,11 +29,7 @@ void Ledger::attach(Store* store) { target_ = store_ = store; }
 void Ledger::write(int dataset, Index variant, Index offset, std::span<const double> values) {
   if (!ranks_.is_root()) return keep(dataset, variant, offset, std::as_bytes(values));
   target_->write(dataset, variant, offset, values);
-  if (dataset == schedule_.progress_dataset()) {
-    Progress::Row row{};
-    std::copy(values.begin(), values.end(), row.begin());
-    progress_[to_size(variant)] = Progress::of(row);
-  }
+  if (dataset == schedule_.progress_dataset()) progress_[to_size(variant)] = Progress::of(values);
 }
 
 void Ledger::warn(Index variant, const std::string& text) {

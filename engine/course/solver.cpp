@@ -189,14 +189,15 @@ void Solver::throw_fault(const StateSource& start, Index first_step, Index good_
 
   const Grid& grid = model_->grid();
   const Index cell = std::clamp<Index>(fault.cell - grid.offset, 0, grid.cells - 1);
-  throw RunError(
-      fmt::format("a value is not finite {}, first in cell {} (x = {:g}); look for weights that "
-                  "amplify, or for "
-                  "sources and initial values too large for {}",
-                  fault.step - good_step > 1
-                      ? fmt::format("at step {} (all were at step {})", fault.step, good_step)
-                      : fmt::format("at step {}", fault.step),
-                  cell, grid.centre(cell), name_of(scheme_.precision)));
+  const std::string message = fmt::format(
+      "a value is not finite {}, first in cell {} (x = {:g}); look for weights that "
+      "amplify, or for "
+      "sources and initial values too large for {}",
+      fault.step - good_step > 1
+          ? fmt::format("at step {} (all were at step {})", fault.step, good_step)
+          : fmt::format("at step {}", fault.step),
+      cell, grid.centre(cell), name_of(scheme_.precision));
+  throw NonFiniteError(message, cell);
 }
 
 }  // namespace lockstep

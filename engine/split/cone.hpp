@@ -9,8 +9,9 @@ namespace lockstep {
 
 // `pass.in` holds the cone of `leg.region` for all of `leg.steps`; each pass writes what later ones
 // need of it. Afterwards `pass.in` is the buffer that holds the result.
-inline void advance_cone(Queue& queue, const Scheme& scheme, Pass& pass, const Leg& leg) {
-  const Index reach = shape_of(scheme.update).reach;
+inline void advance_cone(Queue& queue, const Scheme& scheme, Pass& pass, const Leg& leg,
+                         bool whole = false) {
+  const Index reach = whole ? 0 : shape_of(scheme.update).reach;
   for (Range left = leg.steps; !left.empty();) {
     const Range steps{left.begin, left.begin + even_pass(left.size(), pass.program->depth())};
     left.begin = steps.end;

@@ -1,0 +1,274 @@
+#include "app/command_line.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cmath>
+
+#include "app/commands/commands.hpp"
+#include "app/completion.hpp"
+#include "app/config/config.hpp"
+#include "app/config/suggestion.hpp"
+
+namespace lockstep {
+namespace {
+
+using Action = std::function<ExitStatus(Ranks&)>;
+
+// Under mpirun, rank 0 does alone what ranks do not share.
+Action on_root(std::function<ExitStatus()> work) {
+  return [work = std::move(work)](Ranks& ranks) {
+    return ranks.is_root() ? work() : ExitStatus::done;
+  };
+}
+
+Action printing(std::function<std::string()> text) {
+  return on_root([text = std::move(text)] {
+    fmt::print("{}", text());
+    return ExitStatus::done;
+  });
+}
+
+class CommandLine {
+ public:
+  explicit CommandLine(Arguments& arguments) : a_(arguments) {
+    app_.set_version_flag("--version", "lockstep " LOCKSTEP_VERSION "\n");
+    app_.require_subcommand(0, 1);
+    app_.footer(
+        "Examples:\n"
+        "  lockstep examples                    list the built-in configs\n"
+        "  lockstep run laplacian               run one of them\n"
+        "  lockstep examples laplacian > my.yaml\n"
+        "  lockstep run my.yaml --set time.steps=500 --plot\n"
+        "  lockstep bench my.yaml               which backend is fastest here?\n"
+        "  lockstep validate my.yaml            do they agree?\n\n"
+        "Exit status: 0 done, 1 a comparison failed, 2 bad input, 3 the run failed, 128+N signal "
+        "N.");
+    add_config_commands();
+    add_file_commands();
+    add_other_commands();
+  }
+
+  Action parse(int count, char** words) {
+    try {
+      app_.parse(count, words);
+    } catch (const CLI::CallForVersion& version) {
+      return printing([text = std::string(version.what())] { return text; });
+    } catch (const CLI::CallForHelp&) {
+      return printing([text = app_.help()] { return text; });
+    } catch (const CLI::ParseError& error) {
+      throw usage_error(error.what(), {words + 1, words + count});
+    }
+    if (!action_) throw InputError("no command is given; `lockstep --help` lists them");
+    a_.overrides.insert(a_.overrides.end(), run_keys_.begin(), run_keys_.end());
+    return action_;
+  }
+
+ private:
+  CLI::App* add(const char* name, const char* purpose, const char* example, const Action& action) {
+    CLI::App* command = app_.add_subcommand(name, purpose);
+    command->footer(fmt::format("Example:\n  lockstep {} {}", name, example));
+    command->callback([this, action] { action_ = action; });
+    command->add_flag("--json", a_.json, "Print one JSON object and nothing else");
+    command->add_flag("-q,--quiet", a_.quiet, "Print only warnings and errors");
+    return command;
+  }
+  CLI::App* add(const char* name, const char* purpose, const char* example,
+                ExitStatus (*command)(const Arguments&)) {
+    return add(name, purpose, example,
+               on_root([&arguments = a_, command] { return command(arguments); }));
+  }
+
+  void add_output(CLI::App* command, const char* purpose) {
+    command->add_option("-o,--output", a_.output, purpose)->type_name("FILE");
+    command->add_flag("--force", a_.force, "Replace a file that Lockstep did not write");
+  }
+
+  // The config's reader checks these, so that a flag and its key mean the same.
+  void add_run_key(CLI::App* command, std::string flag, const char* type, const char* purpose) {
+    std::string key = "run." + flag.substr(2);
+    std::replace(key.begin(), key.end(), '-', '_');
+    const auto set = [this, key](const std::string& value) {
+      run_keys_.push_back(key + "=" + (key == "run.devices" ? "[" + value + "]" : value));
+    };
+    command->add_option_function<std::string>(std::move(flag), set, purpose)
+        ->type_name(type)
+        ->take_last();
+  }
+
+  void add_config(CLI::App* command, const char* output, bool lists = false) {
+    command->add_option("CONFIG", a_.input, "A YAML file, or the name of an example")
+        ->type_name("")
+        ->required(command->get_name() != "validate");
+    command->add_option("--set", a_.overrides, "Change a key of the config; repeatable")
+        ->type_name("KEY.PATH=VALUE")
+        ->allow_extra_args(false);
+    add_output(command, output);
+    add_run_key(command, "--backend", "NAME", "auto, cuda, opencl, kokkos, cpu or reference");
+    add_run_key(command, "--devices", "I,J", "The backend's devices to split over; one may repeat");
+    add_run_key(command, "--threads", "N", "Threads on the host");
+    add_run_key(command, "--memory-limit", "SIZE", "The most to use on a device, such as 2GiB");
+    if (lists) return;
+    add_run_key(command, "--streams", "N", "Parts of the domain on each device");
+    add_run_key(command, "--fuse", "N", "Steps per pass through memory; 1 is the plain kernel");
+  }
+
+  template <class Value>
+  static CLI::Option* add_list(CLI::App* command, const char* flag, std::vector<Value>& values,
+                               const char* type, const char* purpose) {
+    return command->add_option(flag, values, purpose)
+        ->type_name(type)
+        ->delimiter(',')
+        ->allow_extra_args(false);
+  }
+
+  void add_backend_lists(CLI::App* command) {
+    add_list(command, "--backends", a_.backends, "A,B", "The backends to use; by default all");
+    add_list(command, "--require", a_.required, "A,B", "Fail if one of these is unavailable");
+  }
+
+  void add_config_commands() {
+    CLI::App* run =
+        add("run", "Run a simulation and write HDF5", "laplacian --backend cuda -o out.h5",
+            [&arguments = a_](Ranks& ranks) { return run_command(arguments, ranks); });
+    add_config(run, "The result, in place of output.file");
+    run->add_flag("--resume", a_.resume,
+                  "Continue from the checkpoint, or extend the finished result");
+    run->add_flag("--plot", a_.plot, "Also draw the result, as a .png beside it");
+    run->add_option("--trace", a_.trace, "Write a Chrome trace of kernels, copies and writes")
+        ->type_name("FILE.json");
+
+    add_config(add("check", "Check a config and print its grid, dt, steps and sizes", "my.yaml",
+                   check_command),
+               "The result, in place of output.file");
+
+    CLI::App* bench = add("bench", "Time backends side by side",
+                          "laplacian --backends cuda,opencl --streams 1,8", bench_command);
+    add_config(bench, "The report; by default NAME.bench.h5", true);
+    add_backend_lists(bench);
+    add_list(bench, "--streams", a_.streams, "N,M", "Stream counts to time")
+        ->check(CLI::Range(1, 1024));
+    const CLI::Validator automatic(
+        [](std::string& word) {
+          word = word == "auto" ? "0" : word;
+          return std::string();
+        },
+        "");
+    add_list(bench, "--fuse", a_.fuses, "N,M",
+             "Steps per pass to time; 1 is the plain kernel, auto the default")
+        ->transform(automatic)
+        ->check(CLI::Range(0, 1 << 30));
+    bench->add_option("--repeats", a_.repeats, "Timed runs after the warm-up (5)")
+        ->type_name("N")
+        ->check(CLI::Range(1, 100'000));
+
+    CLI::App* validate = add("validate", "Compare every backend with the reference",
+                             "my.yaml --require cuda", validate_command);
+    add_config(validate, "The report; by default NAME.validation.h5");
+    add_backend_lists(validate);
+    validate->add_flag("--suite", a_.suite, "Run the built-in exact and conformance cases instead");
+
+    add_config(add("converge", "Halve the spacing twice; report order and error", "my.yaml",
+                   converge_command),
+               "Also write the table as HDF5");
+  }
+
+  void add_file_commands() {
+    CLI::App* compare = add("compare", "Compare two results, by default bit for bit",
+                            "a.h5 b.h5 --rtol 1e-6", compare_command);
+    compare->add_option("A", a_.input, "The expected result")->type_name("")->required();
+    compare->add_option("B", a_.second, "The other")->type_name("")->required();
+    for (const auto& [flag, value] :
+         {std::pair("--atol", &a_.atol), std::pair("--rtol", &a_.rtol)}) {
+      const auto set = [flag = flag, value = value](double given) {
+        if (!std::isfinite(given) || given < 0)
+          throw CLI::ValidationError(flag, "give a finite number, 0 or more");
+        *value = given;
+      };
+      compare->add_option_function<double>(flag, set, "Accept |B - A| <= atol + rtol |A|")
+          ->type_name("X");
+    }
+
+    CLI::App* plot =
+        add("plot", "Draw any file that Lockstep wrote", "result.h5 -o movie.gif", plot_command);
+    plot->add_option("FILE", a_.input, "A result or a report")->type_name("")->required();
+    add_output(plot, "A .png, .svg or .gif; by default the file's name with .png");
+
+    CLI::App* table = add("export", "Write a dataset with its coordinates as CSV",
+                          "result.h5 spectrum/R -o R.csv", export_command);
+    table->add_option("FILE", a_.input, "A result or a report")->type_name("")->required();
+    table->add_option("DATASET", a_.second, "Its path, or a probe's name")
+        ->type_name("")
+        ->required();
+    add_output(table, "By default the table goes to stdout");
+  }
+
+  void add_other_commands() {
+    add("devices", "List backends and devices, and why one is unavailable", "--json",
+        devices_command);
+    add("examples", "List the built-in configs, or print one", "laplacian > my.yaml",
+        examples_command)
+        ->add_option("NAME", a_.input, "The one to print")
+        ->type_name("");
+    add("schema", "Print the JSON Schema of configs, for editors", "> lockstep.schema.json",
+        printing(config_schema));
+    add("completion", "Print a script that completes commands in a shell",
+        "bash > ~/.bash_completion",
+        [this](Ranks& ranks) {
+          return printing([this] { return completion_script(a_.second, outline()); })(ranks);
+        })
+        ->add_option("SHELL", a_.second, "bash, zsh or fish")
+        ->type_name("")
+        ->required();
+  }
+
+  std::vector<CommandOutline> outline() const {
+    std::vector<CommandOutline> commands;
+    for (const CLI::App* command : app_.get_subcommands(nullptr)) {
+      CommandOutline& added = commands.emplace_back(
+          CommandOutline{command->get_name(), command->get_description(), {}});
+      for (const CLI::Option* option : command->get_options()) {
+        for (const std::string& name : option->get_lnames()) added.flags.push_back("--" + name);
+      }
+    }
+    return commands;
+  }
+
+  InputError usage_error(const std::string& cause, const std::vector<std::string>& words) const {
+    std::vector<std::string> names;
+    for (const CommandOutline& command : outline()) {
+      names.push_back(command.name);
+      if (words.empty() || command.name != words.front()) continue;
+      for (const std::string& word : words) {
+        const std::string flag = word.substr(0, word.find('='));
+        if (!flag.starts_with("--") ||
+            std::find(command.flags.begin(), command.flags.end(), flag) != command.flags.end())
+          continue;
+        return InputError(
+            fmt::format("{} has no flag {}; {}", command.name, flag, suggest(flag, command.flags)));
+      }
+      return InputError(fmt::format("{}; see `lockstep {} --help`", cause, command.name));
+    }
+    if (words.empty() || words.front().starts_with('-'))
+      return InputError(cause + "; see `lockstep --help`");
+    return InputError(
+        fmt::format("there is no command '{}'; {}", words.front(), suggest(words.front(), names)));
+  }
+
+  Arguments& a_;
+  CLI::App app_{"Steps 1D finite-difference problems, with the same bits on every backend.",
+                "lockstep"};
+  std::vector<std::string> run_keys_;
+  Action action_;
+};
+
+}  // namespace
+
+Action parse_command_line(int count, char** words, Arguments& arguments) {
+  // The action may refer to it.
+  const auto line = std::make_shared<CommandLine>(arguments);
+  return [line, action = line->parse(count, words)](Ranks& ranks) { return action(ranks); };
+}
+
+}  // namespace lockstep

@@ -1,0 +1,56 @@
+#include <cstdio>
+#include <new>
+
+#include "app/command_line.hpp"
+#include "app/console.hpp"
+#include "app/json.hpp"
+#include "app/output/result_writer.hpp"
+
+namespace lockstep {
+namespace {
+
+Error current_error() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return RunError("the host is out of memory; use fewer cells, frames or variants");
+  } catch (const std::exception& error) {
+    return RunError(error.what());
+  }
+}
+
+ExitStatus run_program(int count, char** words) {
+  Arguments arguments;
+  Ranks* ranks = &solo();
+  try {
+    prepare_hdf5();
+    ranks = &join_ranks();
+    const ExitStatus status = parse_command_line(count, words, arguments)(*ranks);
+    if (std::fflush(stdout) != 0) throw RunError("could not write to stdout; check where it goes");
+    ranks->finish();
+    return status;
+  } catch (const std::exception&) {
+    const Error error = current_error();
+    if (!ranks->is_root()) ranks->report(error);
+    print_error(error.what());
+    if (arguments.json)
+      print_json({{"error", error.what()}, {"exit_status", static_cast<int>(error.status())}});
+    std::fflush(stdout);
+    ranks->abort(error.status());
+    return error.status();
+  }
+}
+
+}  // namespace
+}  // namespace lockstep
+
+int main(int count, char** words) {
+  try {
+    return static_cast<int>(lockstep::run_program(count, words));
+  } catch (...) {
+    return static_cast<int>(
+        lockstep::ExitStatus::run_failed);  // not even the error could be printed
+  }
+}

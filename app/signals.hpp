@@ -1,0 +1,14 @@
+// SIGINT and SIGTERM, turned into a request to stop.
+#pragma once
+
+#include "base/error.hpp"
+
+namespace lockstep {
+
+// Drivers set handlers of their own as they load, so call it again after that.
+void catch_stop_signals();
+bool stop_requested();
+// 128 plus the signal's number.
+ExitStatus stop_status();
+
+}  // namespace lockstep

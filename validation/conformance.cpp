@@ -1,0 +1,220 @@
+#include "validation/conformance.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "engine/split/values.hpp"
+#include "validation/difference.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr Index guard_cells = 64;
+constexpr Index first_step = 5;    // so that sampling does not start with the first
+constexpr std::byte poison{0xff};  // a NaN in either precision
+
+struct Bytes : std::vector<std::byte> {
+  explicit Bytes(Index size) : std::vector<std::byte>(to_size(size), poison) {}
+};
+
+// Takes a case through a device, one advance at a time.
+class Trial {
+ public:
+  Trial(const ConformanceCase& test, const Scheme& scheme, Device& device, Index steps)
+      : scheme_(scheme),
+        whole_(test.region.empty()),
+        reach_(shape_of(scheme.update).reach),
+        steps_{first_step, first_step + steps},
+        region_(whole_ ? scheme.all() : test.region),
+        planes_(scheme, needed(steps).widened(guard_cells)),
+        state_(planes_.bytes()),
+        in_(device.allocate(planes_.bytes())),
+        out_(device.allocate(planes_.bytes())),
+        signals_(device, signal_bytes(scheme, steps)),
+        samples_(device, sample_bytes(scheme, steps)),
+        queue_(device.make_queue()) {
+    const Piece piece{&scheme, needed(steps), whole_};
+    program_ = device.load({&piece, 1}, test.fuse);
+    const std::vector<double> start = synthetic_state(test.spec);
+    for (int f = 0; f < planes_.fields; ++f) {
+      for (Index cell = piece.cells.begin; cell < piece.cells.end; ++cell) {
+        encode(scheme.precision, {&start[to_size(f * scheme.cells + wrap(cell, scheme.cells))], 1},
+               &state_[to_size(planes_.at(f, cell))]);
+      }
+    }
+    if (scheme.signals > 0 && steps > 0) {
+      encode(scheme.precision, synthetic_signals(test.spec, scheme, steps_), signals_.host->data());
+      signals_.upload(*queue_, signal_bytes(scheme, steps));
+    }
+  }
+
+  // Returns what went wrong with the guards.
+  std::string run() {
+    Range left = steps_;
+    do {
+      const Range steps{left.begin, std::min(left.end, left.begin + program_->depth())};
+      left.begin = steps.end;
+      Leg leg = leg_of(scheme_, steps, steps_.begin);
+      leg.region = needed(left.size());
+      leg.origin = -planes_.cells.begin;
+      queue_->upload(*in_, 0, state_);
+      const Bytes guards(planes_.bytes());
+      queue_->upload(*out_, 0, guards);
+      queue_->advance({program_.get(),
+                       in_.get(),
+                       out_.get(),
+                       planes_.cells.size(),
+                       signals_.device.get(),
+                       samples_.device.get(),
+                       {&leg, 1}});
+      queue_->download(*out_, 0, state_);
+      queue_->finish();
+      for (int f = 0; f < planes_.fields; ++f) {
+        for (const Range side : {Range{planes_.cells.begin, leg.region.begin},
+                                 Range{leg.region.end, planes_.cells.end}}) {
+          const std::span<std::byte> guard = planes_.span(state_.data(), f, side);
+          if (std::memcmp(guard.data(), guards.data(), guard.size()) == 0) continue;
+          return fmt::format("it wrote outside cells {} to {}", leg.region.begin,
+                             leg.region.end - 1);
+        }
+      }
+    } while (!left.empty());
+    return "";
+  }
+
+  std::vector<double> field(int f) const {
+    std::vector<double> values(to_size(region_.size()));
+    decode(scheme_.precision, &state_[to_size(planes_.at(f, region_.begin))], values);
+    return values;
+  }
+
+  // Of the taps within the region.
+  std::vector<double> samples() const {
+    std::vector<double> all(to_size(scheme_.samples_in(steps_)) * scheme_.taps.size());
+    if (all.empty()) return all;
+    samples_.download(*queue_, sample_bytes(scheme_, steps_.size()));
+    queue_->finish();
+    decode(scheme_.precision, samples_.host->data(), all);
+    for (std::size_t at = 0; at < all.size(); ++at) {
+      if (!region_.contains(scheme_.taps[at % scheme_.taps.size()].cell)) all[at] = 0;
+    }
+    return all;
+  }
+
+  Range region() const { return region_; }
+
+ private:
+  Range needed(Index steps) const {
+    return whole_ ? region_ : reach_out(scheme_, region_, steps * reach_);
+  }
+
+  const Scheme& scheme_;
+  bool whole_;
+  Index reach_;
+  Range steps_;
+  Range region_;
+  Planes planes_;
+  Bytes state_;
+  std::unique_ptr<Program> program_;
+  std::unique_ptr<Buffer> in_, out_;
+  Mirrored signals_, samples_;
+  std::unique_ptr<Queue> queue_;
+};
+
+void add_update_cases(std::vector<ConformanceCase>& cases, Update update, Precision precision,
+                      Index fuse) {
+  const UpdateShape shape = shape_of(update);
+  // Several tiles of either kind, and steps that no depth divides.
+  const Index large = 30'011 / shape.fields;
+  const Index steps = fuse == 1 ? 3 : 263 / (shape.reach * std::min(shape.fields, 4)) | 1;
+  const auto add = [&](const char* group, Index cells, bool periodic, Texture texture, bool sites,
+                       Range region = {}) {
+    cases.push_back({group,
+                     {update, precision, cells, periodic, texture, sites, false, cases.size()},
+                     steps,
+                     fuse,
+                     region});
+  };
+  const char* group = fuse == 1 ? "plain kernel" : "every update";
+  for (const bool periodic : {false, true}) {
+    add(group, large, periodic, Texture::uniform, false);
+    add(group, large, periodic, Texture::layered, true);
+    add(group, large / 8, periodic, Texture::per_cell, true);
+    for (const Index cells : {1, 2, 3, 101}) add(group, cells, periodic, Texture::per_cell, true);
+    add("parts", large, periodic, Texture::layered, true, {3, large / 2});
+    add("parts", 7, periodic, Texture::per_cell, true, {5, 6});
+  }
+  add("denormals", 300, false, Texture::layered, true);
+  cases.back().spec.denormals = true;
+  add("no steps", large, true, Texture::uniform, true);
+  cases.back().steps = 0;
+}
+
+}  // namespace
+
+std::string ConformanceCase::describe() const {
+  constexpr const char* textures[] = {"uniform", "layered", "per-cell"};
+  return fmt::format("{} {}, {} {}{} cells{}{}{}, {} steps, fuse {}", name_of(spec.update),
+                     name_of(spec.precision), spec.cells, spec.periodic ? "periodic " : "",
+                     textures[static_cast<int>(spec.texture)],
+                     region.empty() ? "" : fmt::format(" ({} to {})", region.begin, region.end - 1),
+                     spec.sites ? ", sources and taps" : "", spec.denormals ? ", denormals" : "",
+                     steps, fuse);
+}
+
+std::vector<ConformanceCase> conformance_cases(bool thorough) {
+  std::vector<ConformanceCase> cases;
+  for (const Precision precision : {Precision::f64, Precision::f32}) {
+    for (int number = 0; number < update_count; ++number) {
+      const auto update = static_cast<Update>(number);
+      const bool always = thorough || update == Update::heat;
+      if (always || (number % 3 == 1) == (precision == Precision::f32))
+        add_update_cases(cases, update, precision, 0);
+      if (always) add_update_cases(cases, update, precision, 1);
+    }
+    for (const bool periodic : {false, true}) {
+      for (const Index around : {16, 256, 1024, 4096, 8192}) {
+        for (Index cells = around - 1; cells <= around + 1; ++cells) {
+          const SyntheticSpec spec{Update::heat,     precision, cells, periodic,
+                                   Texture::uniform, false,     false, cases.size()};
+          for (const Index fuse : {0, 1, 7})
+            cases.push_back({"edge sizes", spec, fuse == 1 ? 2 : 23, fuse});
+        }
+      }
+    }
+  }
+  return cases;
+}
+
+std::string check_conformance(const ConformanceCase& test, Device& device, Device& reference) {
+  const Scheme scheme = synthetic_scheme(test.spec);
+  Trial expected(test, scheme, reference, test.steps);
+  Trial actual(test, scheme, device, test.steps);
+  if (const std::string fault = expected.run(); !fault.empty())
+    return "the reference failed: " + fault;
+  if (std::string fault = actual.run(); !fault.empty()) return fault;
+
+  for (int f = 0; f < shape_of(scheme.update).fields; ++f) {
+    const std::vector<double> wanted = expected.field(f);
+    // Equal NaNs would hide anything.
+    if (std::any_of(wanted.begin(), wanted.end(),
+                    [](double value) { return !std::isfinite(value); })) {
+      return "the reference's result is not finite";
+    }
+    Difference difference;
+    difference.add(wanted, actual.field(f));
+    if (difference.agrees()) continue;
+    return fmt::format("field {} differs in {} cells, first in cell {}", f, difference.differing,
+                       actual.region().begin + difference.first);
+  }
+  Difference difference;
+  difference.add(expected.samples(), actual.samples());
+  if (difference.agrees()) return "";
+  return fmt::format("sample {} of tap {} differs", difference.first / std::ssize(scheme.taps),
+                     difference.first % std::ssize(scheme.taps));
+}
+
+}  // namespace lockstep

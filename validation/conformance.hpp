@@ -1,0 +1,27 @@
+// One table of cases that every backend must compute exactly as `reference` does.
+#pragma once
+
+#include "backends/backend.hpp"
+#include "validation/synthetic.hpp"
+
+namespace lockstep {
+
+struct ConformanceCase {
+  std::string group;
+  SyntheticSpec spec;
+  Index steps = 0;
+  Index fuse = 0;
+  Range region = {};  // if not empty, only these cells are advanced, as in a part of a split run
+
+  std::string describe() const;
+};
+
+// `thorough` runs every update in both precisions on both kernels. Without it each update takes one
+// precision, since building the kernels is most of OpenCL's time.
+std::vector<ConformanceCase> conformance_cases(bool thorough);
+
+// What went wrong, or nothing. For each advance, all cells outside its cone are NaN, and all
+// outside its region are guards that must stay as they are.
+std::string check_conformance(const ConformanceCase& test, Device& device, Device& reference);
+
+}  // namespace lockstep

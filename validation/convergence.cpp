@@ -1,0 +1,151 @@
+#include "validation/convergence.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "validation/memory_store.hpp"
+
+namespace lockstep {
+namespace {
+
+void require_refinable(const Problem& problem) {
+  if (problem.equation == Equation::stencil) {
+    throw problem.error(
+        "equation",
+        "a stencil's weights belong to one grid, so it has no finer form; use a physical equation");
+  }
+  const auto require = [&](const Starts& starts) {
+    for (const auto& [field, start] : starts) {
+      if (std::holds_alternative<RandomStart>(start.form) ||
+          std::holds_alternative<ListedStart>(start.form)) {
+        throw problem.error(start.key,
+                            "values given cell by cell have no finer form; give a formula of x");
+      }
+    }
+  };
+  require(problem.initial);
+  for (const Layer& layer : problem.layers) {
+    if (layer.initial) require(*layer.initial);
+  }
+}
+
+// Stores the first and last frames only, and samples probes at the coarse run's times.
+Problem refined(const Model& coarse, Index factor, Index substeps) {
+  Problem problem = coarse.problem();
+  const Grid& grid = coarse.grid();
+  const Timeline& timeline = coarse.timeline();
+  problem.output = {};
+  if (timeline.has_probes) problem.output.probe_every = timeline.cadence.probe_every * substeps;
+  if (factor == 1) return problem;
+
+  if (problem.spectrum) {
+    problem.grid.spacing = grid.spacing / static_cast<double>(factor);
+    problem.grid.cells.reset();
+  } else {
+    problem.grid.cells = grid.cells * factor;
+    problem.grid.length = grid.spacing * static_cast<double>(grid.cells);
+    problem.grid.spacing.reset();
+  }
+  problem.time.steps = timeline.steps * substeps;
+  problem.time.dt = timeline.cadence.dt / static_cast<double>(substeps);
+  problem.time.end.reset();
+  problem.time.cfl.reset();
+  return problem;
+}
+
+// A finer grid can have a limit that is lower than in proportion, where a layer is very thin.
+Schedule schedule_of(const Model& coarse, Index factor, Index& substeps) {
+  for (int attempt = 0;; ++attempt, substeps *= 2) {
+    try {
+      return Schedule(
+          {{}, [problem = refined(coarse, factor, substeps)](Index) { return problem; }});
+    } catch (const InputError&) {
+      if (attempt == 2 || factor == 1) throw;
+    }
+  }
+}
+
+// What can be compared with the coarse run: the end of the run on its cells or faces, or a series.
+std::vector<double> comparable(const Dataset& dataset, const std::vector<double>& values,
+                               Index factor, bool fixed_end) {
+  const Dimension& last = dataset.dimensions.back();
+  if (last.growth == Growth::frames || (last.growth == Growth::samples && !fixed_end))
+    return {values.back()};
+  if (dataset.dimensions.size() == 1) return values;
+  const std::span<const double> frame = std::span(values).last(to_size(last.size));
+  const Index averaged = last.coordinate == "/x_face" ? 1 : factor;
+  std::vector<double> coarse;
+  for (Index first = 0; first + averaged <= last.size; first += factor) {
+    double sum = 0;
+    for (Index i = 0; i < averaged; ++i) sum += frame[to_size(first + i)];
+    coarse.push_back(sum / static_cast<double>(averaged));
+  }
+  return coarse;
+}
+
+bool is_quantity(const Dataset& dataset, bool spectrum) {
+  const std::string& path = dataset.path;
+  if (dataset.dimensions.empty() || dataset.dimensions.back().coordinate == path) return false;
+  // A spectrum's fields are what is left of the pulse, on a grid with padding of its own.
+  if (spectrum) return path.starts_with("/spectrum/");
+  return path.starts_with("/probes/") || path.starts_with("/totals/") ||
+         (dataset.dimensions.size() == 2 && dataset.dimensions[0].growth == Growth::frames);
+}
+
+double rms_change(const std::vector<double>& a, const std::vector<double>& b) {
+  const std::size_t count = std::min(a.size(), b.size());
+  double sum = 0;
+  for (std::size_t i = 0; i < count; ++i) sum += (a[i] - b[i]) * (a[i] - b[i]);
+  return std::sqrt(sum / static_cast<double>(count));
+}
+
+}  // namespace
+
+Convergence study_convergence(const Study& study, const Machine& machine) {
+  if (!study.sweep.empty()) {
+    throw study.problem(0).error(
+        "sweep",
+        "converge takes one variant; choose it with --set sweep=null --set parameters.NAME=VALUE");
+  }
+  const std::shared_ptr<const Model> stated = lower(study.problem(0));
+  const Problem& problem = stated->problem();
+  require_refinable(problem);
+  const bool parabolic =
+      problem.equation == Equation::heat || problem.equation == Equation::schrodinger;
+  const bool fixed_end = stated->timeline().cadence.check_every == 0;
+
+  Convergence result;
+  std::vector<std::array<std::vector<double>, 3>> values;
+  Index substeps = 1;
+  for (std::size_t level = 0; level < 3; ++level, substeps *= parabolic ? 4 : 2) {
+    const Index factor = Index{1} << level;
+    const Schedule schedule = schedule_of(*stated, factor, substeps);
+    const RunInMemory run = run_in_memory(schedule, machine);
+    result.cells[level] = schedule.cells();
+    std::size_t row = 0;
+    for (const Dataset& dataset : schedule.layout().datasets) {
+      if (!is_quantity(dataset, problem.spectrum.has_value())) continue;
+      if (level == 0) result.rows.push_back({dataset.path.substr(1), dataset.unit});
+      values.resize(result.rows.size());
+      values[row++][level] = comparable(dataset, run.datasets.at(dataset.path), factor, fixed_end);
+    }
+  }
+
+  constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+  const double round_off = problem.precision == Precision::f64 ? 1e-11 : 1e-5;
+  for (std::size_t q = 0; q < values.size(); ++q) {
+    ConvergenceRow& row = result.rows[q];
+    const auto& [coarse, middle, fine] = values[q];
+    row.change = {rms_change(coarse, middle), rms_change(middle, fine)};
+    const double size = rms_change(fine, std::vector<double>(fine.size()));
+    const bool exact = std::max(row.change[0], row.change[1]) <= round_off * size;
+    const double ratio = row.change[0] / row.change[1];
+    row.order = exact ? nan : std::log2(ratio);
+    // The sum of all further changes, if they keep shrinking by this ratio.
+    row.error = exact ? row.change[0] : ratio > 1 ? row.change[0] / (1 - 1 / ratio) : nan;
+  }
+  return result;
+}
+
+}  // namespace lockstep

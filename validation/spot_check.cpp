@@ -1,0 +1,142 @@
+#include "validation/spot_check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "base/parallel.hpp"
+#include "engine/split/cone.hpp"
+#include "engine/split/partition.hpp"
+#include "validation/difference.hpp"
+
+namespace lockstep {
+
+SpotCheck::SpotCheck(const Schedule& schedule, std::shared_ptr<Device> reference)
+    : schedule_(schedule), reference_(std::move(reference)) {
+  const double affordable = 8e8 * thread_count() / shape_of(schedule.variant(0).update).fields;
+  const bool all = schedule.updates_left() <= affordable && schedule.state_bytes() < 1e9;
+  const Index variants = schedule.layout().variants;
+  const Index chosen = all ? variants : std::min<Index>(variants, 3);
+  for (Index k = 0; k < chosen; ++k) {
+    const Index number = chosen == 1 ? 0 : k * (variants - 1) / (chosen - 1);
+    const Variant& variant = schedule.variant(number);
+    constexpr Index width = 20'000;  // more than a tile, so a seam lies in it
+    const Index cone = width + 2 * std::min(variant.timeline().steps, variant.cells) *
+                                   shape_of(variant.update).reach;
+    if (all || 3 * cone >= variant.cells) {
+      spots_.push_back({number, {0, variant.cells}});
+      continue;
+    }
+    for (const Index first : {Index{0}, (variant.cells - width) / 2, variant.cells - width}) {
+      spots_.push_back({number, {first, first + width}});
+    }
+  }
+  for (Spot& spot : spots_) {
+    spot.actual.resize(
+        to_size(shape_of(schedule.variant(spot.variant).update).fields * spot.cells.size()));
+  }
+}
+
+void SpotCheck::write(int dataset, Index variant, Index offset, std::span<const double> values) {
+  if (dataset != schedule_.state_dataset() && dataset != schedule_.progress_dataset()) return;
+  auto spot = std::partition_point(spots_.begin(), spots_.end(),
+                                   [&](const Spot& s) { return s.variant < variant; });
+  for (; spot != spots_.end() && spot->variant == variant; ++spot) {
+    if (dataset == schedule_.progress_dataset()) {
+      spot->steps = Progress::of(values)->step;
+      continue;
+    }
+    const Index row = schedule_.state_offset(1, 0);
+    const Range written = Range{0, std::ssize(values)}.shifted(offset % row);
+    const Range wanted = written.within(spot->cells);
+    if (wanted.empty()) continue;
+    std::copy_n(&values[to_size(wanted.begin - written.begin)], wanted.size(),
+                &spot->actual[to_size(offset / row * spot->cells.size() + wanted.begin -
+                                      spot->cells.begin)]);
+  }
+}
+
+bool SpotCheck::passed() {
+  std::vector<Difference> differences(spots_.size());
+  parallel_for(std::ssize(spots_), [&](Index k) {
+    Spot& spot = spots_[to_size(k)];
+    if (spot.expected_steps != spot.steps) spot.expected = compute(spot);
+    spot.expected_steps = spot.steps;
+    differences[to_size(k)].add(spot.expected, spot.actual);
+    std::fill(spot.actual.begin(), spot.actual.end(), std::numeric_limits<double>::quiet_NaN());
+  });
+  return std::all_of(differences.begin(), differences.end(),
+                     [](const Difference& d) { return d.agrees(); });
+}
+
+std::vector<double> SpotCheck::compute(const Spot& spot) const {
+  const std::shared_ptr<const Model> model = schedule_.model(spot.variant);
+  Scheme scheme = model->scheme();
+  scheme.taps.clear();
+  const bool whole = spot.cells == scheme.all();
+  const Index reach = shape_of(scheme.update).reach;
+  const auto needed = [&](Index steps) {
+    return whole ? spot.cells : reach_out(scheme, spot.cells, steps * reach);
+  };
+  const Planes planes(scheme, needed(spot.steps));
+  const Piece piece{&scheme, planes.cells, whole};
+  const std::unique_ptr<Program> program = reference_->load({&piece, 1}, 1);
+  const std::unique_ptr<Queue> queue = reference_->make_queue();
+
+  const Mirrored state(*reference_, planes.bytes());
+  for (const Holding& holding : Partition{{0, scheme.cells}}.holdings(scheme, planes.cells)) {
+    const auto count = to_size(holding.cells.size());
+    std::vector<double> fields(to_size(planes.fields) * count);
+    model->initial(holding.cells, fields);
+    for (int f = 0; f < planes.fields; ++f) {
+      encode(scheme.precision, std::span(fields).subspan(to_size(f) * count, count),
+             state.host->data() + planes.at(f, holding.cells.begin + holding.shift));
+    }
+  }
+  state.upload(*queue, planes.bytes());
+
+  constexpr Index window = 4096;
+  const std::unique_ptr<Buffer> spare = reference_->allocate(planes.bytes());
+  const Mirrored signals(*reference_, signal_bytes(scheme, window));
+  Pass pass{program.get(),
+            state.device.get(),
+            spare.get(),
+            planes.cells.size(),
+            signals.device.get(),
+            nullptr,
+            {}};
+  for (Index first = 0; first < spot.steps; first += window) {
+    const Range steps{first, std::min(first + window, spot.steps)};
+    if (scheme.signals > 0) {
+      std::vector<double> values(to_size(steps.size() * scheme.signals));
+      model->signals(steps, values);
+      encode(scheme.precision, values, signals.host->data());
+      signals.upload(*queue, signal_bytes(scheme, steps.size()));
+    }
+    advance_cone(
+        *queue, scheme, pass,
+        {.region = needed(spot.steps - steps.end), .origin = -planes.cells.begin, .steps = steps},
+        whole);
+  }
+
+  queue->download(*pass.in, 0, {state.host->data(), to_size(planes.bytes())});
+  queue->finish();
+  std::vector<double> result(spot.actual.size());
+  const auto count = to_size(spot.cells.size());
+  for (int f = 0; f < planes.fields; ++f) {
+    decode(scheme.precision, state.host->data() + planes.at(f, spot.cells.begin),
+           std::span(result).subspan(to_size(f) * count, count));
+  }
+  return result;
+}
+
+std::string SpotCheck::coverage() const {
+  Index checked = 0;
+  Index all = 0;
+  for (const Spot& spot : spots_) checked += spot.cells.size();
+  for (const Variant& variant : schedule_.variants()) all += variant.cells;
+  return checked == all ? "all cells" : fmt::format("{} of {} cells", checked, all);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,110 @@
+#include "validation/synthetic.hpp"
+
+#include <memory>
+#include <random>
+
+namespace lockstep {
+namespace {
+
+class Dice {
+ public:
+  explicit Dice(std::uint64_t seed) : engine_(seed) {}
+  double between(double low, double high) {
+    return low + (high - low) * static_cast<double>(engine_() >> 11) * 0x1p-53;
+  }
+  Index below(Index count) {
+    return static_cast<Index>(engine_() % static_cast<std::uint64_t>(count));
+  }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+std::vector<double> stable_row(Update update, Dice& dice) {
+  const int width = shape_of(update).coefficients;
+  std::vector<double> row;
+  const auto add = [&](int count, double low, double high) {
+    for (; count > 0 && std::ssize(row) < width; --count) row.push_back(dice.between(low, high));
+  };
+  if (update >= Update::stencil_1) {
+    add(width, 0.96 / width, 1.0 / width);
+  } else if (update >= Update::visscher) {
+    add(2, 0.2, 0.201);
+    add(1, 0.4, 0.6);
+    add(1, 0.995, 1);
+  } else if (update >= Update::yee) {
+    add(2, 0.3, 0.7);
+    add(2, 0.995, 1);
+    add(1, 0, 1e-4);
+    while (std::ssize(row) < width) {
+      add(1, 0.9, 0.99);
+      add(1, 0.001, 0.01);
+      add(1, 0.05, 0.1);
+    }
+  } else {
+    add(2, 0.05, 0.45);
+    add(1, -1e-3, 1e-3);
+  }
+  return row;
+}
+
+double magnitude(const SyntheticSpec& spec) {
+  if (!spec.denormals) return 1;
+  return spec.precision == Precision::f64 ? 0x1p-1021 : 0x1p-125;
+}
+
+}  // namespace
+
+Scheme synthetic_scheme(const SyntheticSpec& spec) {
+  Dice dice(spec.seed);
+  auto runs = std::make_shared<Runs>(shape_of(spec.update).coefficients, 0);
+  while (const Index left = spec.cells - runs->cells().end) {
+    const Index length = spec.texture == Texture::uniform ? left
+                         : spec.texture == Texture::per_cell
+                             ? 1
+                             : 1 + dice.below(dice.below(2) ? 3 : spec.cells);
+    runs->append(lesser(length, left), stable_row(spec.update, dice));
+  }
+  Scheme scheme;
+  scheme.update = spec.update;
+  scheme.precision = spec.precision;
+  scheme.cells = spec.cells;
+  scheme.periodic = spec.periodic;
+  scheme.coefficients = [runs](Range cells) { return runs->slice(cells); };
+  scheme.most_runs = runs->size();
+  if (!spec.sites) return scheme;
+
+  const int open = lesser(shape_of(spec.update).fields, 2);
+  const Index inner = dice.below(spec.cells);
+  scheme.signals = 2;
+  scheme.tap_every = 1 + dice.below(3);
+  int count = 0;
+  for (const Range cells : {Range{inner, inner + 1}, Range{inner - 30, inner + 40}, Range{0, 1},
+                            Range{spec.cells - 1, spec.cells}, Range{inner, inner + 1}}) {
+    scheme.sources.push_back(
+        {cells.within(scheme.all()), count % open, count / 2 % 2, dice.between(-0.1, 0.1)});
+    ++count;
+  }
+  for (const Index cell : {spec.cells - 1, inner, Index{0}, inner, dice.below(spec.cells)}) {
+    scheme.taps.push_back({cell, count++ / 2 % open});
+  }
+  return scheme;
+}
+
+std::vector<double> synthetic_state(const SyntheticSpec& spec) {
+  Dice dice(spec.seed + 1);
+  std::vector<double> state(to_size(spec.cells * shape_of(spec.update).fields));
+  for (double& value : state) value = dice.between(-1, 1) * magnitude(spec);
+  return state;
+}
+
+std::vector<double> synthetic_signals(const SyntheticSpec& spec, const Scheme& scheme,
+                                      Range steps) {
+  std::vector<double> signals;
+  for (Index at = steps.begin * scheme.signals; at < steps.end * scheme.signals; ++at) {
+    signals.push_back((static_cast<double>(at * 7919 % 1009) / 504 - 1) * magnitude(spec));
+  }
+  return signals;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,31 @@
+// Made-up schemes that exercise kernels harder than physical ones do.
+#pragma once
+
+#include <cstdint>
+
+#include "equations/scheme.hpp"
+
+namespace lockstep {
+
+enum class Texture { uniform, layered, per_cell };
+
+struct SyntheticSpec {
+  Update update = Update::heat;
+  Precision precision = Precision::f64;
+  Index cells = 1;
+  bool periodic = false;
+  Texture texture = Texture::uniform;
+  bool sites = false;      // overlapping sources, and taps, also in the end cells
+  bool denormals = false;  // values so small that most are denormal
+  std::uint64_t seed = 0;
+};
+
+// Its coefficients have full mantissas and differ from each other, and it stays finite for some
+// thousands of steps.
+Scheme synthetic_scheme(const SyntheticSpec& spec);
+// [field][cell], of both signs.
+std::vector<double> synthetic_state(const SyntheticSpec& spec);
+// [step][signal]
+std::vector<double> synthetic_signals(const SyntheticSpec& spec, const Scheme& scheme, Range steps);
+
+}  // namespace lockstep
