@@ -54,6 +54,11 @@ void refuse_harm(const fs::path& file, const std::vector<fs::path>& inputs, bool
                     "--force, or write elsewhere with -o",
                     file.string()));
   }
+  if (!force && access(file.c_str(), W_OK) != 0 && errno == EACCES) {
+    throw InputError(
+        fmt::format("{} is write-protected; replace it with --force, or write elsewhere with -o",
+                    file.string()));
+  }
 }
 
 }  // namespace

@@ -45,7 +45,11 @@ FlatFile::FlatFile(std::filesystem::path draft, std::filesystem::path destinatio
   if (found == std::string::npos) throw std::logic_error("HDF5 put `frames` out of reach");
   frames_address_ = static_cast<Index>(found);
   set_frames(0);
-  for (int dataset = 0; padded && dataset < std::ssize(plan_.arrays); ++dataset) pad(dataset);
+  for (int dataset = 0; dataset < std::ssize(plan_.arrays); ++dataset) {
+    const Array& array = plan_.arrays[to_size(dataset)];
+    // Nothing claims a spectrum, say, so zeros in one that was never worked out would pass for it.
+    if (padded || (array.growth() == Growth::fixed && array.size() <= piece_values)) pad(dataset);
+  }
 }
 
 void FlatFile::pad(int dataset) {

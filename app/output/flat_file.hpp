@@ -17,7 +17,8 @@ namespace lockstep {
 class FlatFile final : public Sink {
  public:
   // Drafts `destination` at `draft`, with the root attribute `frames` added to the plan. What is
-  // never written is NaN if `padded`, and otherwise zero and takes no disk space.
+  // never written is NaN if `padded` or in a short, fixed dataset; otherwise it is zero and takes
+  // no disk space.
   FlatFile(std::filesystem::path draft, std::filesystem::path destination, FilePlan plan,
            bool padded);
 

@@ -196,10 +196,14 @@ std::array<double, 2> SpectrumPlan::powers(std::span<const double> sums, Index i
   const Complex z = cell_factor(incident, q);
   const Complex beyond = cell_factor(substrate, q);
 
-  // The taps hold a + b and a z + b / z. A wave's flux goes as |E|^2 Im z / mu.
+  // H gives E one cell earlier. A tap of that E would do, but on a fine grid the two would differ
+  // by less than their errors.
+  const Complex later = at_tap(0);
+  const Complex earlier = later + at_tap(1) * (q - incident.h_kept) / incident.h_gain;
+  // They are a z + b / z and a + b. A wave's flux goes as |E|^2 Im z / mu.
   const double split = square(2 * z.imag());
-  const double forward = squared(at_tap(1) - at_tap(0) * std::conj(z)) / split;
-  const double backward = squared(at_tap(0) * z - at_tap(1)) / split;
+  const double forward = squared(later - earlier * std::conj(z)) / split;
+  const double backward = squared(earlier * z - later) / split;
   const double lost_on_the_way = portable::exp(-depth_ * portable::log(squared(beyond)));
   const double passed = squared(at_tap(2)) * beyond.imag() * substrate.h_gain * lost_on_the_way;
   return {backward / forward, passed / (forward * z.imag() * incident.h_gain)};

@@ -1,8 +1,8 @@
 // Reflectance and transmittance from one run.
 //
-// A current sheet in the incident medium sends a pulse at the layers. Two neighbouring taps after
-// it tell the forward wave from the backward one, and a third lies in the substrate. The scheme's
-// own dispersion relation and flux are used throughout, so R + T = 1 holds on any grid.
+// A current sheet in the incident medium sends a pulse at the layers. Taps of E and H after it
+// tell the forward wave from the backward one, and a third lies in the substrate. The scheme's own
+// dispersion relation and flux are used throughout, so R + T = 1 holds on any grid.
 #pragma once
 
 #include <array>

@@ -84,8 +84,9 @@ void Yee::add_spectrum() {
   const Index before = floor_index(domain().segments.front().to);
   const Index after = ceil_index(layers_end);
   spectrum_->discretise(*problem_, dt(), dx(), real(after + 1) - layers_end);
-  spectrum_->gauges = {plan_.readout.add({{{before - 2}}}), plan_.readout.add({{{before - 1}}}),
-                       plan_.readout.add({{{after}}})};
+  spectrum_->gauges = {plan_.readout.add({{{before - 1, e_field}}}),
+                       plan_.readout.add({{{before - 1, h_field}}}),
+                       plan_.readout.add({{{after, e_field}}})};
 
   // The pulse is about 1 V/m high.
   const Pulse& pulse = spectrum_->pulse();

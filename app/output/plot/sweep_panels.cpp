@@ -73,9 +73,9 @@ std::vector<Parameter> parameters_of(const FileReader& file, Index variants) {
   for (const Array* array : file.arrays("/sweep")) {
     if (array->size() != variants) continue;
     std::vector<double> values = file.values(*array);
-    const Index change =
-        std::adjacent_find(values.begin(), values.end(), std::not_equal_to<>()) - values.begin();
-    if (change < variants && std::isfinite(values.back())) {
+    const auto differs = [&](double value) { return std::islessgreater(value, values.front()); };
+    const Index change = std::find_if(values.begin(), values.end(), differs) - values.begin();
+    if (change < variants) {
       by_first_change.emplace(change, Parameter{quantity_of(*array), std::move(values)});
     }
   }
@@ -88,7 +88,9 @@ std::vector<Parameter> parameters_of(const FileReader& file, Index variants) {
 std::vector<Index> in_order(const Parameter& parameter) {
   std::map<double, Index> firsts;
   for (Index variant = 0; variant < std::ssize(parameter.values); ++variant) {
-    firsts.try_emplace(parameter.values[to_size(variant)], variant);
+    // An unfinished sweep has no values for the variants that it has not begun.
+    const double value = parameter.values[to_size(variant)];
+    if (!std::isnan(value)) firsts.try_emplace(value, variant);
   }
   std::vector<Index> variants;
   variants.reserve(firsts.size());
