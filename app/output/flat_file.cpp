@@ -1,19 +1,34 @@
 #include "app/output/flat_file.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <stdexcept>
-#include <string_view>
 #include <type_traits>
 
 namespace lockstep {
 namespace {
 
-// HDF5 tells no attribute's address, so `frames` starts as this mark and is then looked for. The
-// root's attributes are the first thing in a file.
-constexpr Index frames_mark = 0x7ec1'f5a3'9d80'b6f9;
+// The root's attributes are the first thing in a file.
 constexpr Index root_header_bytes = Index{1} << 16;
+constexpr std::size_t text_bytes = 16;
+
+// HDF5 tells no attribute's address, so one starts as a mark that is then looked for.
+AttributeValue mark_for(const AttributeValue& value, Index number) {
+  if (std::holds_alternative<Index>(value)) return Index{0x7ec1'f5a3'9d80'b6f9} + number;
+  return fmt::format("\1{:\1>{}}", number, text_bytes - 1);
+}
+
+// A text ends at its first zero.
+std::string bytes_of(const AttributeValue& value) {
+  if (const auto* count = std::get_if<Index>(&value))
+    return {reinterpret_cast<const char*>(count), sizeof *count};
+  const auto& text = std::get<std::string>(value);
+  if (text.size() > text_bytes) throw std::logic_error("too long for its attribute: " + text);
+  return text + std::string(text_bytes - text.size(), '\0');
+}
 
 template <class T>
 void write_as(const Descriptor& file, Index address, std::span<const double> values) {
@@ -33,18 +48,23 @@ void write_as(const Descriptor& file, Index address, std::span<const double> val
 }  // namespace
 
 FlatFile::FlatFile(std::filesystem::path draft, std::filesystem::path destination, FilePlan plan,
-                   bool padded)
+                   const Attributes& changing, bool padded)
     : draft_(std::move(draft), std::move(destination)), plan_(std::move(plan)) {
-  plan_.attributes.emplace(plan_.attributes.begin(), "frames", frames_mark);
+  Attributes marks;
+  for (const auto& [name, value] : changing)
+    marks.emplace_back(name, mark_for(value, std::ssize(marks)));
+  plan_.attributes.insert(plan_.attributes.begin(), marks.begin(), marks.end());
   FileBuilder builder(draft_, plan_);
   addresses_ = builder.addresses();
   builder.close();
 
-  const std::string_view mark(reinterpret_cast<const char*>(&frames_mark), sizeof frames_mark);
-  const std::size_t found = draft_.contents().read(0, root_header_bytes).find(mark);
-  if (found == std::string::npos) throw std::logic_error("HDF5 put `frames` out of reach");
-  frames_address_ = static_cast<Index>(found);
-  set_frames(0);
+  const std::string header = draft_.contents().read(0, root_header_bytes);
+  for (const auto& [name, mark] : marks) {
+    const std::size_t found = header.find(bytes_of(mark));
+    if (found == std::string::npos) throw std::logic_error("HDF5 put out of reach: " + name);
+    attribute_addresses_[name] = static_cast<Index>(found);
+  }
+  set(changing);
   for (int dataset = 0; dataset < std::ssize(plan_.arrays); ++dataset) {
     const Array& array = plan_.arrays[to_size(dataset)];
     // Nothing claims a spectrum, say, so zeros in one that was never worked out would pass for it.
@@ -79,8 +99,9 @@ void FlatFile::write(int dataset, Index variant, Index offset, std::span<const d
   }
 }
 
-void FlatFile::set_frames(Index frames) {
-  draft_.contents().write(frames_address_, &frames, sizeof frames);
+void FlatFile::set(const Attributes& attributes) {
+  for (const auto& [name, value] : attributes)
+    draft_.contents().write(attribute_addresses_.at(name), bytes_of(value));
 }
 
 }  // namespace lockstep

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -16,15 +17,16 @@ namespace lockstep {
 // The offset of a write may run on into later variants.
 class FlatFile final : public Sink {
  public:
-  // Drafts `destination` at `draft`, with the root attribute `frames` added to the plan. What is
-  // never written is NaN if `padded` or in a short, fixed dataset; otherwise it is zero and takes
-  // no disk space.
+  // Drafts `destination` at `draft`. The root attributes `changing`, counts and short texts, are
+  // added to the plan's. What is never written is NaN if `padded` or in a short, fixed dataset;
+  // otherwise it is zero and takes no disk space.
   FlatFile(std::filesystem::path draft, std::filesystem::path destination, FilePlan plan,
-           bool padded);
+           const Attributes& changing, bool padded);
 
   void write(int dataset, Index variant, Index offset, std::span<const double> values) override;
-  // One aligned write of eight bytes, which happens wholly or not at all.
-  void set_frames(Index frames);
+  // Sets some of the changing attributes, in order. Each is one small write in place, which needs
+  // no disk space; HDF5 would append a text to the file.
+  void set(const Attributes& attributes);
 
   const std::vector<Array>& arrays() const { return plan_.arrays; }
   Draft& draft() { return draft_; }
@@ -35,7 +37,7 @@ class FlatFile final : public Sink {
   Draft draft_;
   FilePlan plan_;
   std::vector<Index> addresses_;
-  Index frames_address_ = 0;
+  std::map<std::string, Index> attribute_addresses_;
 };
 
 }  // namespace lockstep

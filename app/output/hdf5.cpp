@@ -73,9 +73,8 @@ File::File(const std::filesystem::path& path, Access access, std::filesystem::pa
   // An OutputClaim keeps writers apart, and readers are welcome during a run.
   check(H5Pset_file_locking(settings, false, true));
   check(H5Pset_cache(settings, 0, chunk_cache_slots, chunk_cache_bytes, 1));
-  if (access != Access::create) {
-    file_ = own(
-        H5Fopen(path.c_str(), access == Access::read ? H5F_ACC_RDONLY : H5F_ACC_RDWR, settings));
+  if (access == Access::read) {
+    file_ = own(H5Fopen(path.c_str(), H5F_ACC_RDONLY, settings));
     return;
   }
   // The earliest format has no checksums in its headers and no flag that a killed writer leaves
@@ -131,9 +130,7 @@ std::vector<Index> File::shape_of(hid_t space) const {
 void File::set_attribute(hid_t object, const char* name, hid_t type,
                          const std::vector<Index>& shape, const void* values) const {
   const Handle attribute =
-      own(check(H5Aexists(object, name)) > 0
-              ? H5Aopen(object, name, H5P_DEFAULT)
-              : H5Acreate2(object, name, type, space(shape), H5P_DEFAULT, H5P_DEFAULT));
+      own(H5Acreate2(object, name, type, space(shape), H5P_DEFAULT, H5P_DEFAULT));
   check(H5Awrite(attribute, type, values));
 }
 

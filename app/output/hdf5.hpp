@@ -49,7 +49,7 @@ struct Free {
 };
 using Allocation = std::unique_ptr<void, Free>;
 
-enum class Access { read, amend, create };
+enum class Access { read, create };
 
 // An open file. A failure is an InputError in one that is only read, and otherwise a RunError.
 class File {
@@ -77,7 +77,6 @@ class File {
   Handle space(const std::vector<Index>& shape) const;
   std::vector<Index> shape_of(hid_t space) const;
 
-  // These overwrite an attribute that exists, which moves no metadata.
   void set_attribute(hid_t object, const char* name, hid_t type, const std::vector<Index>& shape,
                      const void* values) const;
   void set_attribute(hid_t object, const char* name, const AttributeValue& value) const;

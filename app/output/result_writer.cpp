@@ -12,7 +12,6 @@
 
 #include "app/output/capacity.hpp"
 #include "app/output/flat_file.hpp"
-#include "app/output/hdf5.hpp"
 #include "app/output/saved_file.hpp"
 #include "app/output/seal.hpp"
 #include "base/text.hpp"
@@ -29,9 +28,9 @@ const char* name_of(RunStatus status) {
   return status == RunStatus::interrupted ? "interrupted" : "failed";
 }
 
-// The root attributes that change when a run ends, `frames` apart.
+// The root attributes that change when a run ends, `frames` apart. `status` vouches for the rest.
 Attributes progress(const char* status, Index steps, const std::string& checksum) {
-  return {{"status", status}, {"steps", steps}, {"checksum", checksum}};
+  return {{"steps", steps}, {"checksum", checksum}, {"status", status}};
 }
 
 double bytes_on_disk(const fs::path& file) {
@@ -80,7 +79,7 @@ class Writer final : public ResultWriter {
   ~Writer() override {
     if (finished_) return;
     try {
-      amend({{"status", name_of(RunStatus::failed)}});
+      live_->set({{"status", name_of(RunStatus::failed)}});
     } catch (const std::exception&) {
       // The file still says `running`, and the error that ended the run is the one to report.
     }
@@ -104,7 +103,7 @@ class Writer final : public ResultWriter {
 
   void claim(Index frames) override {
     if (frames == frames_) return;
-    live_->set_frames(frames);
+    live_->set({{"frames", frames}});
     frames_ = frames;
   }
 
@@ -117,7 +116,7 @@ class Writer final : public ResultWriter {
     const SavedFile source = written();
     const auto saved = draft(destination, std::move(contents), &source);
     add_state(*saved);
-    saved->set_frames(std::min(frames_, extent.frames));
+    saved->set({{"frames", std::min(frames_, extent.frames)}});
     seal(saved->draft().contents());
     saved->draft().publish(Durability::synced);
   }
@@ -130,7 +129,7 @@ class Writer final : public ResultWriter {
     if (ending.status == RunStatus::complete) {
       complete(outcome, ending.extent, filled);
     } else {
-      stop(outcome, ending, filled);
+      stop(outcome, ending.extent, filled);
     }
     finished_ = true;
   }
@@ -159,18 +158,17 @@ class Writer final : public ResultWriter {
   }
 
   std::unique_ptr<FlatFile> draft(const fs::path& destination, FilePlan contents,
-                                  const SavedFile* source) const {
+                                  const SavedFile* source, Attributes changing = {}) const {
+    changing.emplace_back("frames", frames_);
     auto drafted = std::make_unique<FlatFile>(draft_path(file_), destination, std::move(contents),
-                                              layout_.sweep);
+                                              changing, layout_.sweep);
     if (source != nullptr) copy(*source, drafted->arrays(), *drafted);
-    drafted->set_frames(frames_);
     return drafted;
   }
 
   void start_partial(Extent capacity, const SavedFile* source) {
-    auto next =
-        draft(partial_, plan(progress("running", header_.steps, ""), capacity, options_.keep_state),
-              source);
+    auto next = draft(partial_, plan({}, capacity, options_.keep_state), source,
+                      progress("running", header_.steps, ""));
     next->draft().publish(Durability::cached);
     live_ = std::move(next);
     capacity_ = capacity;
@@ -200,12 +198,6 @@ class Writer final : public ResultWriter {
     start_partial(capacity, &source);
   }
 
-  void amend(const Attributes& attributes) const {
-    hdf5::File file(partial_, hdf5::Access::amend, partial_);
-    file.set_root_attributes(attributes);
-    file.close();
-  }
-
   void complete(const Attributes& outcome, Extent extent, bool filled) {
     const fs::path checkpoint = checkpoint_path(file_);
     std::error_code ignored;
@@ -214,7 +206,7 @@ class Writer final : public ResultWriter {
                                       ? Durability::synced
                                       : Durability::cached;
     if (filled && options_.compression == 0) {
-      amend(outcome);
+      live_->set(outcome);
       replace_file(partial_, live_->draft().contents(), file_, durability);
     } else {
       try {
@@ -227,14 +219,12 @@ class Writer final : public ResultWriter {
     fs::remove(checkpoint, ignored);
   }
 
-  void stop(const Attributes& outcome, const Ending& ending, bool filled) {
+  void stop(const Attributes& outcome, Extent extent, bool filled) {
+    live_->set(outcome);
     try {
-      amend(outcome);
-      finished_ = true;
-      if (!filled) publish_copy(partial_, plan(outcome, ending.extent, false), Durability::cached);
+      if (!filled) publish_copy(partial_, plan(outcome, extent, false), Durability::cached);
     } catch (const RunError&) {
-      // A full disk may be why the run failed. `frames` still tells how much of the file is whole.
-      if (ending.status != RunStatus::failed) throw;
+      // The disk has no room for a shorter copy. `frames` still tells how much of this is whole.
     }
   }
 
