@@ -58,7 +58,9 @@ class CommandLine {
     } catch (const CLI::CallForHelp&) {
       return printing([text = app_.help()] { return text; });
     } catch (const CLI::ParseError& error) {
-      throw usage_error(error.what(), {words + 1, words + count});
+      const std::vector<std::string> given(words + 1, words + count);
+      a_.json = std::find(given.begin(), given.end(), "--json") != given.end();
+      throw usage_error(error.what(), given);
     }
     if (!action_) throw InputError("no command is given; `lockstep --help` lists them");
     a_.overrides.insert(a_.overrides.end(), run_keys_.begin(), run_keys_.end());

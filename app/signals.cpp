@@ -15,7 +15,6 @@ void catch_stop_signals() {
   action.sa_handler = [](int number) { received = number; };
   action.sa_flags = SA_RESTART;
   for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
-  std::signal(SIGXFSZ, SIG_IGN);  // the write then fails, and says why
 }
 
 bool stop_requested() { return received != 0; }

@@ -21,8 +21,7 @@ Index whole(double value) { return static_cast<Index>(value); }
 
 InputError no_state() {
   return InputError(
-      "the finished result holds no state to continue from: a large one keeps it only if its "
-      "config "
+      "there is no state to continue from: a large result keeps it only if its config "
       "has `checkpoint`. Run it again without --resume");
 }
 

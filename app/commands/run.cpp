@@ -93,6 +93,10 @@ class TraceFile {
   fs::path path_;
 };
 
+std::string counted(Index count, const char* noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 struct Summary {
   const StoredRun& run;
   const RunOutcome& outcome;
@@ -110,10 +114,11 @@ struct Summary {
     const int ranks = run.machine.ranks->size;
     TextRows rows{{"backend", fmt::format("{} on {}", run.backend, run.machine.description())}};
     if (ranks > 1 || tally.parts > 1) {
-      rows.push_back({"split", layout.sweep ? fmt::format("{} ranks, {} devices each", ranks,
-                                                          run.machine.devices.size())
-                                            : fmt::format("{} parts on {} rank{}", tally.parts,
-                                                          ranks, ranks > 1 ? "s" : "")});
+      const std::string shares =
+          layout.sweep
+              ? "variants over " + counted(ranks * std::ssize(run.machine.devices), "device")
+              : counted(tally.parts, "part");
+      rows.push_back({"split", shares + " on " + counted(ranks, "rank")});
     }
     if (tally.visit > 0) {
       rows.push_back(

@@ -106,7 +106,7 @@ ExitStatus validate_command(const Arguments& arguments) {
   write_report(claim, report);
 
   if (arguments.json) {
-    print_json({{"passed", passed},
+    print_json({{"passed", passed && names.size() > 1},
                 {"results", rows},
                 {"skipped", found.skipped_json()},
                 {"output", claim.file().string()}});

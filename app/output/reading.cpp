@@ -46,8 +46,10 @@ std::unique_ptr<ResumePoint> open_resume_point(const fs::path& file) {
   auto point =
       std::make_unique<SavedFile>(interrupted ? checkpoint : file, FileReader::Mode::stored);
   if (point->shape(state_path).empty()) {
-    throw InputError(fmt::format("{} holds no state to resume from; run without --resume",
-                                 point->path().string()));
+    throw InputError(
+        fmt::format("{} holds no state to resume from, which a large result keeps only if its "
+                    "config has `checkpoint`; run without --resume",
+                    point->path().string()));
   }
   return point;
 }

@@ -191,8 +191,7 @@ void Solver::throw_fault(const StateSource& start, Index first_step, Index good_
   const Index cell = std::clamp<Index>(fault.cell - grid.offset, 0, grid.cells - 1);
   const std::string message = fmt::format(
       "a value is not finite {}, first in cell {} (x = {:g}); look for weights that "
-      "amplify, or for "
-      "sources and initial values too large for {}",
+      "amplify, or for sources and initial values too large for {}",
       fault.step - good_step > 1
           ? fmt::format("at step {} (all were at step {})", fault.step, good_step)
           : fmt::format("at step {}", fault.step),
