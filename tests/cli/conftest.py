@@ -5,15 +5,38 @@ LOCKSTEP_PROGRAM names the program; the default is the one that ./dev builds.
 
 import json
 import os
+import shutil
 import subprocess
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 import yaml
 
+pytest.register_assert_rewrite("results")
+
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("LOCKSTEP_PROGRAM", ROOT / "build/bin/lockstep")).resolve()
 BACKENDS = ["reference", "cpu", "opencl", "kokkos", "cuda"]
+
+
+class Running(subprocess.Popen):
+    """A program in the background."""
+
+    def wait_until(self, condition):
+        """Fails if the program ends first."""
+        deadline = time.monotonic() + 300
+        while not condition():
+            assert self.poll() is None, (self.returncode, *self.communicate())
+            assert time.monotonic() < deadline
+            time.sleep(0.002)
+
+    def finish(self, status):
+        """Returns stdout and stderr, once it has exited with `status`."""
+        output = self.communicate(timeout=300)
+        assert self.returncode == status, (self.returncode, *output)
+        return output
 
 
 class Lockstep:
@@ -44,6 +67,37 @@ class Lockstep:
     def json(self, *arguments, **options):
         return json.loads(self(*arguments, "--json", **options).stdout)
 
+    def error(self, *arguments, status=2, **options):
+        """Returns the message with which the program must have failed, and that only once."""
+        done = self(*arguments, status=status, **options)
+        errors = [line for line in done.stderr.splitlines() if line.startswith("error: ")]
+        assert len(errors) == 1, done.stderr
+        return errors[0]
+
+    def result(self, config, *arguments, name="result.h5", **options):
+        """Runs a config and returns the path of its result."""
+        self("run", config, *arguments, "-o", name, **options)
+        return self.folder / name
+
+    @contextmanager
+    def start(self, *arguments, launcher=(), env=None, **options):
+        """Runs it in the background, until the end of the block at the latest."""
+        with Running(
+            [*launcher, *self.command(*arguments)],
+            cwd=self.folder,
+            env={**os.environ, **(env or {})},
+            text=True,
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
+        ) as process:
+            try:
+                yield process
+            finally:
+                # A launcher must have the chance to end its ranks.
+                process.terminate() if launcher else process.kill()
+
+    def files(self):
+        return {path.name for path in self.folder.iterdir()}
+
     def config(self, content, name="case.yaml"):
         """Saves YAML text, or a dictionary, and returns its path."""
         path = self.folder / name
@@ -70,3 +124,24 @@ def backend(request, backends):
     if not entry["available"]:
         pytest.skip(f"{request.param}: {entry['reason']}")
     return request.param
+
+
+@pytest.fixture
+def mpirun():
+    """Gives the launcher of so many ranks on this machine."""
+    if not shutil.which("mpirun") or not (PROGRAM.parents[1] / "lib/lockstep/mpi.so").exists():
+        pytest.skip("needs Open MPI and the mpi module")
+    flags = (
+        "--allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,tcp "
+        "--mca btl_tcp_if_include lo --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1"
+    )
+    return lambda ranks: ["mpirun", *flags.split(), "-n", str(ranks)]
+
+
+@pytest.fixture
+def bare_lockstep(tmp_path, tmp_path_factory):
+    """A copy of the program with no modules beside it."""
+    folder = tmp_path_factory.mktemp("prefix") / "bin"
+    folder.mkdir()
+    yield Lockstep(tmp_path, Path(shutil.copy(PROGRAM, folder)))
+    shutil.rmtree(folder)

@@ -1,0 +1,64 @@
+// A backend module that is `reference` with one fault, to show that validation can fail.
+// FAULT="bit 17 20" flips the lowest bit of f64 cell 17 on reaching step 20; "nan" makes it NaN.
+#include <bit>
+#include <cstdint>
+#include <cstdlib>
+#include <limits>
+#include <sstream>
+
+#include "backends/host/host_device.hpp"
+#include "backends/reference/reference.hpp"
+
+namespace lockstep {
+namespace {
+
+struct Fault {
+  std::string kind;
+  Index cell = -1;
+  Index step = -1;
+};
+
+class FaultyQueue final : public HostQueue {
+ public:
+  explicit FaultyQueue(std::unique_ptr<Queue> sound) : sound_(std::move(sound)) {
+    const char* text = std::getenv("FAULT");
+    std::istringstream(text ? text : "") >> fault_.kind >> fault_.cell >> fault_.step;
+  }
+
+  void advance(const Pass& pass) override {
+    sound_->advance(pass);
+    for (const Leg& leg : pass.legs) {
+      if (!leg.steps.contains(fault_.step - 1) || !leg.region.contains(fault_.cell)) continue;
+      double& value =
+          reinterpret_cast<double*>(HostBuffer::address(pass.out))[leg.origin + fault_.cell];
+      value = fault_.kind == "nan" ? std::numeric_limits<double>::quiet_NaN()
+                                   : std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) ^ 1);
+    }
+  }
+
+ private:
+  std::unique_ptr<Queue> sound_;
+  Fault fault_;
+};
+
+class FaultyDevice final : public HostDevice {
+ public:
+  FaultyDevice() : HostDevice("faulty device") {}
+  std::unique_ptr<Queue> make_queue() override {
+    return std::make_unique<FaultyQueue>(sound_->make_queue());
+  }
+  std::unique_ptr<Program> load(std::span<const Piece> pieces, Index fuse) override {
+    return sound_->load(pieces, fuse);
+  }
+
+ private:
+  std::shared_ptr<Device> sound_ = make_reference_backend()->open(std::vector{0}).front();
+};
+
+}  // namespace
+}  // namespace lockstep
+
+extern "C" __attribute__((visibility("default"))) void lockstep_backend_1(
+    std::unique_ptr<lockstep::Backend>& backend) {
+  backend = lockstep::single_device_backend(std::make_shared<lockstep::FaultyDevice>());
+}
