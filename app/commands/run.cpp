@@ -191,7 +191,6 @@ struct Summary {
 ExitStatus run_command(const Arguments& arguments, Ranks& ranks) {
   const double began = clock_seconds();
   Config config = load_config(arguments);
-  catch_stop_signals();
   const fs::path output = arguments.output.empty() ? config.output : fs::path(arguments.output);
   const fs::path picture = fs::path(output).replace_extension(".png");
   const std::unique_ptr<ResumePoint> resumed =
@@ -200,6 +199,8 @@ ExitStatus run_command(const Arguments& arguments, Ranks& ranks) {
   if (resumed && !repeats_as_written(config, schedule))
     config.resolved = repeatable_config(arguments, schedule);
 
+  // No sooner: lowering may take long, and until here there is nothing to save.
+  catch_stop_signals();
   std::vector<std::string> warnings = schedule.warnings().lines();
   std::optional<OutputClaim> claim;
   std::optional<TraceFile> trace;
