@@ -6,7 +6,7 @@ grid: {spacing: 5 nm}
 parameters: {outer: 100 nm, inner: 80 nm}
 sweep:
   outer: {from: 40 nm, to: 166 nm, points: 64}
-  inner: {from: 20 nm, to: 146 nm, points: 64}
+  inner: {from: 60 nm, to: 186 nm, points: 64}
 layers:
   - {name: low, thickness: outer, index: 1.38}
   - {name: high, thickness: inner, index: 1.7}

@@ -3,7 +3,7 @@
 # The variants differ in their number of cells, so /x has a row for each, padded with NaN.
 equation: heat
 grid: {spacing: 5 mm}
-time: {end: 240 h, dt: 10 s}
+time: {end: 240 h, dt: 7.5 s}
 parameters: {day: 24 h, insulation: 100 mm}
 sweep:
   insulation: {from: 20 mm, to: 300 mm, points: 15}
@@ -16,4 +16,4 @@ boundary:
   right: {type: convective, h: 25, ambient: 10 * sin(2 * pi * t / day)}
 probes:
   - {name: flux, field: flux, x: 0}
-output: {probe_every: 90}
+output: {probe_every: 120}
