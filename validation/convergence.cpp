@@ -47,7 +47,8 @@ Problem refined(const Model& coarse, Index factor, Index substeps) {
     problem.grid.length = grid.spacing * static_cast<double>(grid.cells);
     problem.grid.spacing.reset();
   }
-  problem.time.steps = timeline.steps * substeps;
+  // Without either, a spectrum stops on decay, long before its cap.
+  if (problem.time.steps || problem.time.end) problem.time.steps = timeline.steps * substeps;
   problem.time.dt = timeline.cadence.dt / static_cast<double>(substeps);
   problem.time.end.reset();
   problem.time.cfl.reset();
