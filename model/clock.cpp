@@ -87,17 +87,28 @@ Index probe_every(const Problem& problem, const Timeline& timeline) {
   return greater(Index{1}, ceil_div(timeline.steps, most_intervals));
 }
 
-// Taps serve point probes, the spectrum, and sums over time that only the summary shows.
-Index tap_every(const Timeline& timeline, bool point_probes, Index spectrum_every) {
-  constexpr Index summary_samples = Index{1} << 16;
-  const bool spectrum = spectrum_every > 0;
+// The steps between samples of the sums over time that only the summary shows. An odd number
+// cancels the mode that changes sign with each step, which any jump at a wall excites.
+Index summary_every(Index steps, Index check_every) {
+  constexpr Index samples = Index{1} << 16;
+  // `until` seldom needs more checks, however far away the cap is.
+  constexpr Index usual_checks = 512;
+  if (check_every > 0) steps = lesser(steps, usual_checks * check_every);
+  return ceil_div(steps, samples) | 1;
+}
+
+// Taps serve point probes, the spectrum and the summary.
+Index tap_every(const Timeline& timeline, bool point_probes, CadenceNeeds needs) {
+  const bool spectrum = needs.spectrum_every > 0;
   const Index wanted =
-      spectrum ? spectrum_every : greater(Index{1}, ceil_div(timeline.steps, summary_samples));
+      spectrum ? needs.spectrum_every : summary_every(timeline.steps, needs.check_every);
   if (!point_probes) return wanted;
   const Index probes = timeline.cadence.probe_every;
   const Index most = lesser(wanted, probes);
-  for (Index every = most; every > greater(most / 4, most - 1000); --every) {
-    if (probes % every == 0) return every;
+  for (const bool only_odd : {!spectrum, false}) {
+    for (Index every = most; every > greater(most / 4, most - 1000); --every) {
+      if (probes % every == 0 && (every % 2 == 1 || !only_odd)) return every;
+    }
   }
   return spectrum ? 1 : probes;
 }
@@ -138,7 +149,7 @@ Timeline make_timeline(const Problem& problem, Clock clock, CadenceNeeds needs,
     cadence.dt = clock.dt;
     cadence.frame_stride = frame_stride(problem, clock);
     cadence.probe_every = probe_every(problem, timeline);
-    cadence.tap_every = tap_every(timeline, point_probes, needs.spectrum_every);
+    cadence.tap_every = tap_every(timeline, point_probes, needs);
   }
   // A resumed run may add or drop `until`.
   if (cadence.check_every == 0 || needs.check_every == 0) cadence.check_every = needs.check_every;
