@@ -50,7 +50,7 @@ struct Chart {
   Quantity x, y;
   std::vector<Curve> curves;
   std::vector<Interval> layers;  // shaded
-  Interval y_range;              // shown beside the range of the curves
+  Interval x_range, y_range;     // shown beside the ranges of the curves
   bool logarithmic = false;      // in both directions
   // Filled behind the curves, on an axis of its own.
   Quantity backdrop_quantity;

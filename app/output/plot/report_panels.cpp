@@ -97,6 +97,29 @@ BarChart errors(const Table& table) {
   return limited(std::move(chart));
 }
 
+// A bar for each physics case, and one for all that a backend must get exactly.
+BarChart findings(const Table& table) {
+  const auto backends = table.texts("backend");
+  const auto cases = table.texts("case");
+  const auto values = table.numbers("value");
+  const auto limits = table.numbers("limit");
+  const auto passed = table.numbers("passed");
+  BarChart chart{"The built-in cases", {"worst error over its tolerance", ""}, {}, {"tolerance"}};
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    const bool exact = !(limits[row] > 0);
+    const std::string label = exact ? backends[row] + " against reference" : cases[row];
+    if (chart.bars.empty() || chart.bars.back().label != label) {
+      chart.bars.push_back({label, 0, exact ? "identical" : "ok", true, {exact ? no_value : 1}});
+    }
+    Bar& bar = chart.bars.back();
+    if (!exact) bar.value = std::max(bar.value, values[row] / limits[row]);
+    if (passed[row] != 0) continue;
+    bar.sound = false;
+    bar.note = "failed";
+  }
+  return limited(std::move(chart));
+}
+
 // The chief final field, and how each backend's departs from it where any does.
 void add_final_fields(std::vector<Panel>& panels, const FileReader& file) {
   const std::vector<const Array*> finals = file.arrays("/backends");
@@ -131,7 +154,7 @@ Chart convergence(const Table& table) {
   Chart chart;
   chart.title = "Change with each halving of the spacing, and the order that it shows";
   chart.x = {"cells, as a multiple of the config's", ""};
-  chart.y = {"largest change", ""};
+  chart.y = {"rms change", ""};
   chart.logarithmic = true;
   for (std::size_t row = 0; row < std::min(table.rows(), distinct_colours); ++row) {
     const std::string order = std::isfinite(orders[row]) ? fmt::format("{:.2f}", orders[row]) : "-";
@@ -152,6 +175,9 @@ std::vector<Panel> report_panels(const FileReader& file) {
   if (const Table table(file, "/validation", "backend"); table.rows() > 0) {
     panels.emplace_back(errors(table));
     add_final_fields(panels, file);
+  }
+  if (const Table table(file, "/suite", "case"); table.rows() > 0) {
+    panels.emplace_back(findings(table));
   }
   if (const Table table(file, "/converge", "quantity"); table.rows() > 0) {
     panels.emplace_back(convergence(table));

@@ -123,12 +123,15 @@ void add_spectrum(std::vector<Panel>& panels, const FileReader& file) {
 void add_fields(std::vector<Panel>& panels, const FileReader& file) {
   const std::vector<const Array*> fields = shown_fields(file);
   if (fields.empty()) return;
-  panels.emplace_back(profiles(file, *fields.front()));
+  Chart chart = profiles(file, *fields.front());
   if (fields.front()->rows() >= least_map_frames && fields.front()->row_size() > 1) {
-    panels.emplace_back(history(file, *fields.front()));
-  } else if (fields.size() > 1) {
-    panels.emplace_back(profiles(file, *fields[1]));
+    const Map map = history(file, *fields.front());
+    chart.x_range = map.x_range;
+    panels.insert(panels.end(), {chart, map});
+    return;
   }
+  panels.emplace_back(std::move(chart));
+  if (fields.size() > 1) panels.emplace_back(profiles(file, *fields[1]));
 }
 
 }  // namespace

@@ -171,7 +171,7 @@ class Script {
   }
 
   void draw(const Chart& chart) {
-    Interval xs;
+    Interval xs = chart.x_range;
     Interval ys = chart.y_range;
     for (const Curve& curve : chart.curves) {
       for (const Point point : curve.points) {

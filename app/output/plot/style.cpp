@@ -38,7 +38,8 @@ bool takes_prefix(std::string_view unit) {
 }
 
 // "W/m2" as "W/m²".
-std::string with_superscripts(const std::string& unit) {
+std::string typeset(std::string unit) {
+  if (const std::size_t at = unit.find("deg"); at != std::string::npos) unit.replace(at, 3, "°");
   std::string text;
   for (std::size_t i = 0; i < unit.size(); ++i) {
     const bool power = i > 0 && (unit[i - 1] == 'm' || unit[i - 1] == 's');
@@ -73,7 +74,7 @@ Colour ordered_colour(std::size_t number, std::size_t count) {
 }
 
 ShownUnit::ShownUnit(const std::string& unit, double magnitude)
-    : symbol(unit == "1" ? "" : with_superscripts(unit)) {
+    : symbol(unit == "1" ? "" : typeset(unit)) {
   if (!std::isnormal(magnitude)) return;
   if (unit == "s" && magnitude >= 2 * hour) {
     symbol = magnitude > 10 * day ? "d" : "h";

@@ -121,6 +121,7 @@ std::vector<Panel> one_parameter(const FileReader& file, const Subject& subject,
       map, std::ssize(variants),
       [&](Index k) { return parameter.values[to_size(variants[to_size(k)])]; },
       [&](Index k) { return subject.line(variants[to_size(k)]); });
+  chart.x_range = map.x_range;
   return {chart, map};
 }
 
@@ -167,7 +168,7 @@ std::vector<Panel> many_parameters(const FileReader& file, const Subject& subjec
   }
   Chart chart = chart_for(file, subject.array(), title);
   for (const auto& [word, variant] : {std::pair{"least", least}, std::pair{"greatest", greatest}}) {
-    chart.curves.push_back({fmt::format("{} (variant {})", word, variant),
+    chart.curves.push_back({fmt::format("{}, no. {}", word, variant),
                             distinct_colour(chart.curves.size()), subject.line(variant)});
   }
   return {map, chart};
