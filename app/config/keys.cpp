@@ -205,7 +205,7 @@ class Grammar {
   Key point() { return K("x", number(length), "The position.").without("from to"); }
 
   Shape* layers() {
-    const Key name = K("name", text(limits::layer_name_bytes), "Shown in messages and plots.");
+    const Key name = K("name", text(limits::layer_name_bytes), "Shown in messages.");
     Shape* layer = map(
         "layer",
         {name, K("thickness", number(length), "Stacked from the left.").without("from to"), from(),

@@ -21,6 +21,9 @@ void apply_binary(double* values, std::size_t stride, std::size_t points) {
   for (std::size_t i = 0; i < points; ++i) values[i] = f(values[i], values[stride + i]);
 }
 
+bool both(double a, double b) { return a != 0 && b != 0; }
+bool either(double a, double b) { return a != 0 || b != 0; }
+
 void apply_select(double* values, std::size_t stride, std::size_t points) {
   for (std::size_t i = 0; i < points; ++i)
     values[i] = values[i] != 0 ? values[stride + i] : values[2 * stride + i];
@@ -74,8 +77,8 @@ constexpr Operation operators[] = {
     {">=", 2, order, apply_binary<std::greater_equal{}>},
     {"==", 2, equality, apply_binary<std::equal_to{}>},
     {"!=", 2, equality, apply_binary<std::not_equal_to{}>},
-    {"&&", 2, other, apply_binary<std::logical_and<bool>{}>},
-    {"||", 2, other, apply_binary<std::logical_or<bool>{}>},
+    {"&&", 2, other, apply_binary<both>},
+    {"||", 2, other, apply_binary<either>},
     {"~", 1, alike, apply_unary<std::negate{}>},
     {"?", 3, Operation::Rule::select, apply_select},
 };
