@@ -190,6 +190,7 @@ struct Summary {
 
 ExitStatus run_command(const Arguments& arguments, Ranks& ranks) {
   const double began = clock_seconds();
+  catch_stop_signals(Phase::setting_up);
   Config config = load_config(arguments);
   const fs::path output = arguments.output.empty() ? config.output : fs::path(arguments.output);
   const fs::path picture = fs::path(output).replace_extension(".png");
@@ -199,8 +200,6 @@ ExitStatus run_command(const Arguments& arguments, Ranks& ranks) {
   if (resumed && !repeats_as_written(config, schedule))
     config.resolved = repeatable_config(arguments, schedule);
 
-  // No sooner: lowering may take long, and until here there is nothing to save.
-  catch_stop_signals();
   std::vector<std::string> warnings = schedule.warnings().lines();
   std::optional<OutputClaim> claim;
   std::optional<TraceFile> trace;
@@ -210,8 +209,9 @@ ExitStatus run_command(const Arguments& arguments, Ranks& ranks) {
     claim.emplace(output, config.inputs, arguments.force);
     if (!resumed && fs::exists(checkpoint_path(output))) {
       warnings.push_back(
-          fmt::format("this run starts afresh and will replace {}; --resume would continue from it",
-                      checkpoint_path(output).string()));
+          fmt::format("this run starts afresh; --resume would continue from {}, which becomes {} "
+                      "if this run saves one, and goes when this run completes",
+                      checkpoint_path(output).string(), old_checkpoint_path(output).string()));
     }
     print_warnings(warnings);
   }

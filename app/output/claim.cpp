@@ -77,11 +77,14 @@ fs::path partial_path(const fs::path& file) { return result_path(file) += ".part
 
 fs::path checkpoint_path(const fs::path& file) { return result_path(file) += ".checkpoint"; }
 
+fs::path old_checkpoint_path(const fs::path& file) { return checkpoint_path(file) += ".old"; }
+
 OutputClaim::OutputClaim(fs::path file, const std::vector<fs::path>& inputs, bool force)
     : file_(result_path(std::move(file))) {
   if (file_.empty()) throw InputError("the output file's name is empty");
   if (!file_.has_filename()) refuse_destination(file_, EISDIR);
-  for (const fs::path& path : {file_, partial_path(file_), checkpoint_path(file_)}) {
+  for (const fs::path& path :
+       {file_, partial_path(file_), checkpoint_path(file_), old_checkpoint_path(file_)}) {
     refuse_harm(path, inputs, force);
   }
   lock_ = take_lock(file_);

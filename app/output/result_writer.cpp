@@ -9,6 +9,7 @@
 #include <mutex>
 #include <shared_mutex>
 #include <stdexcept>
+#include <utility>
 
 #include "app/output/capacity.hpp"
 #include "app/output/flat_file.hpp"
@@ -60,7 +61,8 @@ class Writer final : public ResultWriter {
             std::find_if(layout_.datasets.begin(), layout_.datasets.end(),
                          [](const Dataset& dataset) { return dataset.path == state_path; }) -
             layout_.datasets.begin())),
-        state_written_(resumed != nullptr && options.keep_state) {
+        state_written_(resumed != nullptr && options.keep_state),
+        owns_checkpoint_(resumed != nullptr) {
     // An earlier partial file makes way before the frames come.
     const double room = room_beside(file_) + bytes_on_disk(partial_);
     Extent capacity = options_.may_end_early ? opening_extent(layout_, room) : full_;
@@ -118,6 +120,9 @@ class Writer final : public ResultWriter {
     add_state(*saved);
     saved->set({{"frames", std::min(frames_, extent.frames)}});
     seal(saved->draft().contents());
+    std::error_code absent;
+    if (!std::exchange(owns_checkpoint_, true))
+      fs::rename(destination, old_checkpoint_path(file_), absent);
     saved->draft().publish(Durability::synced);
   }
 
@@ -217,6 +222,7 @@ class Writer final : public ResultWriter {
       fs::remove(partial_, ignored);
     }
     fs::remove(checkpoint, ignored);
+    fs::remove(old_checkpoint_path(file_), ignored);
   }
 
   void stop(const Attributes& outcome, Extent extent, bool filled) {
@@ -251,6 +257,7 @@ class Writer final : public ResultWriter {
   Extent full_;
   int state_;  // the number of state_path in the layout
   std::atomic<bool> state_written_;
+  bool owns_checkpoint_;
 
   std::shared_mutex relayout_;  // held alone while live_ is replaced
   std::unique_ptr<FlatFile> live_;

@@ -38,6 +38,9 @@ class OutputClaim {
 std::filesystem::path result_path(std::filesystem::path file);
 std::filesystem::path partial_path(const std::filesystem::path& file);
 std::filesystem::path checkpoint_path(const std::filesystem::path& file);
+// Where a run that starts afresh puts the checkpoint of an earlier one. Whoever forgot --resume and
+// presses Ctrl-C would otherwise lose it.
+std::filesystem::path old_checkpoint_path(const std::filesystem::path& file);
 
 // A checkpoint, or a finished result that holds its state.
 class ResumePoint : public Saved {

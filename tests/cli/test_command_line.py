@@ -12,7 +12,18 @@ import pytest
 from cases import ROD, settings
 from conftest import BACKENDS, ROOT
 
-COMMANDS = ["run", "check", "bench", "validate", "compare", "converge", "plot", "export", "devices", "examples"]
+COMMANDS = [
+    "run",
+    "check",
+    "bench",
+    "validate",
+    "compare",
+    "converge",
+    "plot",
+    "export",
+    "devices",
+    "examples",
+]
 ENDLESS = [*settings("time.steps=1e12", "grid.cells=100"), "--backend", "reference"]
 
 

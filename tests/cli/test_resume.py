@@ -3,9 +3,11 @@
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import time
+from pathlib import Path
 
 import h5py
 import pytest
@@ -19,9 +21,9 @@ KILLS = int(os.environ.get("LOCKSTEP_KILLS", "4"))
 LONG = settings("time.steps=5e6")
 
 
-def interrupt(lockstep, config, *arguments, number=signal.SIGTERM, **options):
+def interrupt(lockstep, config, *arguments, number=signal.SIGTERM):
     """Sends a signal once there are three frames, and returns the step at which the run stopped."""
-    with lockstep.start("run", config, *LONG, *arguments, "--json", **options) as process:
+    with lockstep.start("run", config, *LONG, *arguments, "--json") as process:
         process.wait_until(lambda: claimed_frames(lockstep.folder / "case.h5.partial") >= 3)
         process.send_signal(number)
         report = json.loads(process.finish(128 + number)[0])
@@ -241,9 +243,27 @@ def test_nothing_to_resume(lockstep):
     assert "nothing to resume" in lockstep.error("run", lockstep.config(ROD), "--resume")
 
 
-def test_starting_afresh_warns_of_the_checkpoint(lockstep, saved):
+def test_forgetting_resume_and_interrupting_keeps_the_old_checkpoint(lockstep, saved):
+    before = saved.read_bytes()
+    interrupt(lockstep, "case.yaml")
+    assert (lockstep.folder / "case.h5.checkpoint.old").read_bytes() == before != saved.read_bytes()
     assert "--resume would continue" in lockstep("run", "case.yaml").stderr
-    assert not saved.exists()
+    assert lockstep.files() == {"case.yaml", "case.h5"}
+
+
+def test_a_signal_ends_a_set_up_that_takes_long(lockstep):
+    def catches_sigterm(process):
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        return int(re.search(r"SigCgt:\s(\w+)", status)[1], 16) >> (signal.SIGTERM - 1) & 1
+
+    # Finding the stable dt of all these variants would take hours.
+    config = lockstep.config(ROD + "sweep: {k: {from: 1, to: 2, points: 1e5}}")
+    changes = settings("grid.cells=1e7", "material.diffusivity=k + sin(x) / 2")
+    with lockstep.start("run", config, *changes) as process:
+        process.wait_until(lambda: catches_sigterm(process))
+        process.terminate()
+        assert "nothing was written" in process.finish(143)[1]
+    assert lockstep.files() == {"case.yaml"}
 
 
 def test_a_damaged_checkpoint_is_refused_by_its_checksum(lockstep, saved):

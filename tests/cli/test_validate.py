@@ -9,7 +9,17 @@ from cases import CASES, ROD, settings
 from conftest import PROGRAM
 from results import assert_same_bits, contents
 
-BENCH_KEYS = ["backend", "device", "streams", "fuse", "median_s", "min_s", "max_s", "updates_per_s", "identical"]
+BENCH_KEYS = [
+    "backend",
+    "device",
+    "streams",
+    "fuse",
+    "median_s",
+    "min_s",
+    "max_s",
+    "updates_per_s",
+    "identical",
+]
 
 
 @pytest.fixture
