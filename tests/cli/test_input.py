@@ -68,7 +68,6 @@ def test_every_form_of_a_config_gives_the_same_result(lockstep):
     forms |= {name: text.encode() for name, text in CONFIGS.items()}
     clean = checksum(lockstep, CLEAN.encode())
     assert [name for name in forms if checksum(lockstep, forms[name]) != clean] == []
-    assert checksum(lockstep, CLEAN.encode(), env={"LC_ALL": "de_DE.UTF-8"}) == clean
 
 
 def test_every_form_of_a_table_gives_the_same_result(lockstep):

@@ -115,6 +115,14 @@ def test_a_probes_name_stays_text(lockstep):
     assert set(names) <= texts(lockstep, lockstep.result(lockstep.config(ROD | {"probes": probes})))
 
 
+def test_a_character_that_no_font_has_becomes_a_question_mark(lockstep):
+    pictures = []
+    for name in ("a\U000e1234", "a?"):
+        lockstep("run", lockstep.config(ROD | {"probes": [{"name": name, "x": 0.5}]}), "--plot")
+        pictures.append((lockstep.folder / "case.png").read_bytes())
+    assert pictures[0] == pictures[1]
+
+
 def test_a_failed_run_shows_its_whole_frames(lockstep):
     growing = sets("parameters.courant=1.1", "time.steps=5000")
     lockstep("run", example("advection_stencil"), *growing, "-o", "grown.h5", status=3)

@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cerrno>
 #include <system_error>
+#include <vector>
 
 #include "app/output/disk.hpp"
 
@@ -46,6 +46,34 @@ class Redirections {
   posix_spawn_file_actions_t actions_{};
 };
 
+// Runs a program to its end. Throws std::system_error if it cannot be started.
+int status_of(std::vector<std::string> words, const Redirections& redirections) {
+  std::vector<char*> arguments(words.size() + 1);
+  for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
+  pid_t child = 0;
+  if (const int failure = posix_spawnp(&child, arguments[0], redirections.actions(), nullptr,
+                                       arguments.data(), environ)) {
+    throw std::system_error(failure, std::generic_category());
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  return status;
+}
+
+// Asks fontconfig about one character of several bytes. Without its tool, the answer is yes.
+bool some_font_has(std::string_view character) {
+  unsigned code = static_cast<unsigned char>(character[0]) & (0x7fU >> character.size());
+  for (const char byte : character.substr(1))
+    code = code << 6 | (static_cast<unsigned>(byte) & 0x3f);
+  constexpr unsigned latin_1_end = 0x100;
+  try {
+    return code < latin_1_end ||
+           status_of({"fc-list", "--quiet", fmt::format(":charset={:x}", code)}, {}) == 0;
+  } catch (const std::system_error&) {
+    return true;
+  }
+}
+
 std::string last_line(std::string text) {
   text.erase(text.find_last_not_of(" \n") + 1);
   text.erase(0, text.rfind('\n') + 1);
@@ -54,7 +82,7 @@ std::string last_line(std::string text) {
 
 }  // namespace
 
-std::string quoted(std::string_view text, std::size_t most) {
+std::string quoted(std::string_view text, std::size_t most, Glyphs glyphs) {
   std::string shown;
   for (std::size_t count = 1; !text.empty(); ++count) {
     const std::size_t bytes = character_bytes(text);
@@ -64,7 +92,8 @@ std::string quoted(std::string_view text, std::size_t most) {
     }
     // gnuplot would write "]]>" into an SVG as it is, which XML forbids.
     if (text.front() == '>' && shown.ends_with("]]")) shown += ' ';
-    shown += bytes > 0 ? text.substr(0, bytes) : " ";
+    const std::string_view character = bytes > 0 ? text.substr(0, bytes) : " ";
+    shown += glyphs == Glyphs::any || bytes < 2 || some_font_has(character) ? character : "?";
     text.remove_prefix(std::max<std::size_t>(bytes, 1));
   }
   // gnuplot expands backticks and macros before it reads escapes, so only letters go as they are.
@@ -88,22 +117,16 @@ std::string run_gnuplot(const std::string& script) {
   redirections.add(output, STDOUT_FILENO);
   redirections.add(messages, STDERR_FILENO);
 
-  std::string program = "gnuplot";
-  std::string without_startup_files = "--default-settings";
-  // Named as a file, since gnuplot reads its standard input a byte at a time.
-  std::string script_name = "/dev/stdin";
-  const std::array<char*, 4> arguments{program.data(), without_startup_files.data(),
-                                       script_name.data(), nullptr};
-  pid_t child = 0;
-  if (const int failure = posix_spawnp(&child, program.c_str(), redirections.actions(), nullptr,
-                                       arguments.data(), environ)) {
+  int status = 0;
+  try {
+    // The script is named as a file, since gnuplot reads its standard input a byte at a time.
+    status = status_of({"gnuplot", "--default-settings", "/dev/stdin"}, redirections);
+  } catch (const std::system_error& failure) {
     throw RunError(fmt::format(
         "plots need gnuplot, which cannot be started ({}); install it (on Debian, gnuplot-nox), or "
         "get the numbers with `lockstep export`",
-        std::generic_category().message(failure)));
+        failure.code().message()));
   }
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
   if (status != 0) {
     const std::string reason = last_line(messages.read(0, messages.size()));
     throw RunError("gnuplot failed: " + (reason.empty() ? "it gave no reason" : reason));

@@ -52,6 +52,12 @@ class Clock {
 Chart profile_axes(const FileReader& file, const Array& field, std::string title) {
   Chart chart = chart_for(file, field, std::move(title));
   chart.layers = layers_of(file);
+  // So that a field at centres lines up with one on faces.
+  if (const Array* faces = file.find("/x_face"); faces != nullptr && faces->block() > 0) {
+    for (const Index end : {Index{0}, faces->block() - 1}) {
+      chart.x_range.include(file.value(*faces, end));
+    }
+  }
   if (const Array* potential = file.find("/potential")) {
     Series values = read_series(file, *potential, 0);
     if (std::any_of(values.begin(), values.end(), [](Point point) { return point.y != 0; })) {

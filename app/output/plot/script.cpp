@@ -31,7 +31,7 @@ constexpr Colour backdrop_fill = 0xf3e5c3;
 constexpr Colour layer_fills[] = {0xe4ecf4, 0xf5f1e8};
 
 constexpr std::size_t key_characters = 20;
-constexpr std::size_t small_key_characters = 32;
+constexpr std::size_t small_key_characters = 28;
 constexpr std::size_t axis_characters = 24;
 constexpr std::size_t most_marked_points = 30;
 constexpr std::size_t most_marked_layers = 40;
@@ -72,7 +72,7 @@ int height_of(const Figure& figure) {
 
 class Script {
  public:
-  Script(Format format, int height) : height_(height) {
+  Script(Format format, int height) : format_(format), height_(height) {
     if (format == Format::png) {
       line("set terminal pngcairo size {},{} noenhanced font 'sans,10'", width, height);
     } else if (format == Format::svg) {
@@ -118,6 +118,10 @@ class Script {
   void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
     fmt::format_to(std::back_inserter(text_), format, std::forward<Arguments>(arguments)...);
     text_ += '\n';
+  }
+
+  std::string quoted(std::string_view text, std::size_t most = 100) const {
+    return plot::quoted(text, most, format_ == Format::png ? Glyphs::installed : Glyphs::any);
   }
 
   static double across(int pixels) { return static_cast<double>(pixels) / width; }
@@ -313,6 +317,7 @@ class Script {
   }
 
   std::string text_;
+  Format format_;
   int height_;
   int top_ = 0, bottom_ = 0;  // of the panel being drawn
 };
