@@ -1,5 +1,5 @@
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(TBB REQUIRED)
 lockstep_library(base
   SOURCES host.cpp memory.cpp module.cpp parallel.cpp text.cpp
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+  PRIVATE TBB::tbb ${CMAKE_DL_LIBS})

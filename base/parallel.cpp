@@ -1,5 +1,7 @@
 #include "base/parallel.hpp"
 
+#include <oneapi/tbb/parallel_for.h>
+
 #include <atomic>
 #include <exception>
 #include <mutex>
@@ -22,30 +24,33 @@ int thread_count() {
 
 void set_thread_count(int threads) { chosen_threads = threads; }
 
+// TBB rather than OpenMP, whose loops wait for every thread to turn up: on a busy machine, that
+// makes short loops tens of times slower.
 void parallel_for(Index count, const std::function<void(Index)>& body) {
-  const int threads = thread_count();
-  if (count <= 1 || threads == 1 || inside_loop) {
+  const Index threads = lesser<Index>(thread_count(), count);
+  if (threads <= 1 || inside_loop) {
     for (Index i = 0; i < count; ++i) body(i);
     return;
   }
+  std::atomic<Index> next{0};
   std::atomic<Index> first_failed{count};
   std::exception_ptr failure;
   std::mutex failure_mutex;
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
-  for (Index i = 0; i < count; ++i) {
-    if (i > first_failed.load(std::memory_order_relaxed)) continue;
+  const auto take_turns = [&](Index /*thread*/) {
     inside_loop = true;
-    try {
-      body(i);
-    } catch (...) {
-      const std::lock_guard lock(failure_mutex);
-      if (i < first_failed) {
+    for (Index i = next++; i < first_failed; i = next++) {
+      try {
+        body(i);
+      } catch (...) {
+        const std::lock_guard lock(failure_mutex);
+        if (i > first_failed) continue;
         first_failed = i;
         failure = std::current_exception();
       }
     }
     inside_loop = false;
-  }
+  };
+  tbb::parallel_for(Index{0}, threads, take_turns, tbb::simple_partitioner());
   if (failure) std::rethrow_exception(failure);
 }
 
