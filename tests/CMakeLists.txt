@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+add_custom_target(unit_tests)
 
 # lockstep_test(NAME SOURCES ... LINK targets...) declares the GoogleTest program test_NAME.
 function(lockstep_test name)
@@ -9,12 +10,12 @@ function(lockstep_test name)
   target_compile_definitions(test_${name} PRIVATE LOCKSTEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Tests spend their time in the libraries, so their own code is built for build time.
   target_compile_options(test_${name} PRIVATE -O0)
+  add_dependencies(unit_tests test_${name})
   gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     PROPERTIES LABELS ${name})
 endfunction()
 
 foreach(area backends config engine model output validation)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/unit/${area}/CMakeLists.txt)
-    add_subdirectory(unit/${area})
-  endif()
+  add_subdirectory(unit/${area})
 endforeach()
+add_dependencies(unit_tests config_verdicts)

@@ -12,6 +12,8 @@ endif()
 if(CUDA IN_LIST Kokkos_DEVICES)
   lockstep_publish(lockstep_kokkos PRIVATE ${PROJECT_SOURCE_DIR}/backends/cuda/runtime.hpp)
   target_compile_options(lockstep_kokkos PRIVATE --fmad=false --expt-relaxed-constexpr)
+  # Under nvcc, fmt 9 turns off the constexpr that its own C++20 checks need.
+  set_source_files_properties(kokkos.cpp PROPERTIES COMPILE_DEFINITIONS FMT_USE_CONSTEXPR=1)
 else()
   target_compile_options(lockstep_kokkos PRIVATE -ftree-vectorize)
 endif()

@@ -1,0 +1,56 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "backends/tiling/team_shape.hpp"
+#include "validation/synthetic.hpp"
+
+namespace lockstep {
+namespace {
+
+const TileShape shape = gpu_team_shape(shape_of(Update::heat), 8).tiles();
+
+Plan plan_of(const Scheme& scheme, Index fuse = 0) {
+  const Piece piece{&scheme, scheme.all(), true};
+  return plan_tiles({&piece, 1}, fuse, shape);
+}
+
+TEST(Planner, TilesWriteEachCellOnceAndFitTheirTeams) {
+  const Scheme scheme =
+      synthetic_scheme({.cells = 200'003, .texture = Texture::layered, .sites = true});
+  const Plan plan = plan_of(scheme);
+  std::vector<Tile> tiles = plan.general;
+  tiles.insert(tiles.end(), plan.uniform.begin(), plan.uniform.end());
+  std::sort(tiles.begin(), tiles.end(),
+            [](const Tile& a, const Tile& b) { return a.begin < b.begin; });
+  Index next = 0;
+  for (const Tile& tile : tiles) {
+    EXPECT_EQ(tile.begin, next);
+    EXPECT_LE(tile.span_end - tile.span_begin, tile.general ? shape.general : shape.uniform);
+    next = tile.end;
+  }
+  EXPECT_EQ(next, scheme.cells);
+}
+
+TEST(Planner, AUniformGridNeedsGeneralTilesOnlyAtItsWalls) {
+  const Scheme scheme = synthetic_scheme({.cells = 10'000'000});
+  const Plan plan = plan_of(scheme);
+  EXPECT_EQ(plan.general.size(), 2);
+  EXPECT_GE(plan.depth, 100);
+}
+
+TEST(Planner, ASmallGridStaysOnChip) {
+  const Scheme scheme = synthetic_scheme({.cells = 4000, .sites = true});
+  const Plan plan = plan_of(scheme);
+  EXPECT_TRUE(plan.resident);
+  EXPECT_EQ(plan.depth, unlimited_depth);
+}
+
+TEST(Planner, FuseCapsTheDepth) {
+  const Scheme scheme = synthetic_scheme({.cells = 100'000});
+  EXPECT_EQ(plan_of(scheme, 7).depth, 7);
+  EXPECT_TRUE(plan_of(scheme, 1).plain);
+}
+
+}  // namespace
+}  // namespace lockstep

@@ -1,0 +1,1 @@
+lockstep_test(validation SOURCES validation_test.cpp LINK lockstep_registry lockstep_validation)
