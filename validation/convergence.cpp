@@ -67,12 +67,25 @@ Schedule schedule_of(const Model& coarse, Index factor, Index& substeps) {
   }
 }
 
+// `until` would stop each grid at a time of its own, so all are run to that of the stated grid.
+// A spectrum does not depend on when its fields have decayed.
+std::shared_ptr<const Model> with_fixed_end(std::shared_ptr<const Model> stated,
+                                            const Machine& machine) {
+  Problem problem = stated->problem();
+  if (problem.spectrum || stated->timeline().cadence.check_every == 0) return stated;
+  Index substeps = 1;
+  const RunInMemory run = run_in_memory(schedule_of(*stated, 1, substeps), machine);
+  problem.time = {};
+  problem.time.steps = static_cast<Index>(run.datasets.at("/step").back());
+  problem.time.dt = stated->timeline().cadence.dt;
+  return lower(std::move(problem));
+}
+
 // What can be compared with the coarse run: the end of the run on its cells or faces, or a series.
 std::vector<double> comparable(const Dataset& dataset, const std::vector<double>& values,
-                               Index factor, bool fixed_end) {
+                               Index factor) {
   const Dimension& last = dataset.dimensions.back();
-  if (last.growth == Growth::frames || (last.growth == Growth::samples && !fixed_end))
-    return {values.back()};
+  if (last.growth == Growth::frames) return {values.back()};
   if (dataset.dimensions.size() == 1) return values;
   const std::span<const double> frame = std::span(values).last(to_size(last.size));
   const Index averaged = last.coordinate == "/x_face" ? 1 : factor;
@@ -109,12 +122,11 @@ Convergence study_convergence(const Study& study, const Machine& machine) {
         "sweep",
         "converge takes one variant; choose it with --set sweep=null --set parameters.NAME=VALUE");
   }
-  const std::shared_ptr<const Model> stated = lower(study.problem(0));
-  const Problem& problem = stated->problem();
+  const Problem problem = study.problem(0);
   require_refinable(problem);
+  const std::shared_ptr<const Model> stated = with_fixed_end(lower(problem), machine);
   const bool parabolic =
       problem.equation == Equation::heat || problem.equation == Equation::schrodinger;
-  const bool fixed_end = stated->timeline().cadence.check_every == 0;
 
   Convergence result;
   std::vector<std::array<std::vector<double>, 3>> values;
@@ -129,7 +141,7 @@ Convergence study_convergence(const Study& study, const Machine& machine) {
       if (!is_quantity(dataset, problem.spectrum.has_value())) continue;
       if (level == 0) result.rows.push_back({dataset.path.substr(1), dataset.unit});
       values.resize(result.rows.size());
-      values[row++][level] = comparable(dataset, run.datasets.at(dataset.path), factor, fixed_end);
+      values[row++][level] = comparable(dataset, run.datasets.at(dataset.path), factor);
     }
   }
 

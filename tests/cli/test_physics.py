@@ -30,7 +30,9 @@ def test_a_shipped_config_runs_without_a_warning(lockstep, config):
     assert result.summary["status"] == "complete" and np.nanmax(result["t"]) > 0
 
 
-@pytest.mark.parametrize("page", ["heat", "wave", "maxwell", "schrodinger", "stencil", "plotting"])
+@pytest.mark.parametrize(
+    "page", ["heat", "wave", "maxwell", "schrodinger", "stencil", "convergence", "plotting"]
+)
 def test_the_commands_in_the_manual_run(lockstep, page):
     (lockstep.folder / "configs").symlink_to(ROOT / "configs")
     text = (ROOT / f"docs/{page}.md").read_text()
@@ -86,6 +88,7 @@ def converge(lockstep, name, *assignments):
     ("name", "quantity", "assignments"),
     [
         ("sine_mode", "u", []),
+        ("sine_mode", "u", ["time={end: 10, until: {decayed: 1e-3}}"]),
         ("nafems_t3", "probes/T", []),
         ("quench", "u", []),
         ("impedance_step", "p", []),
