@@ -5,6 +5,8 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <thread>
+#include <vector>
 
 #include "base/host.hpp"
 
@@ -50,7 +52,14 @@ void parallel_for(Index count, const std::function<void(Index)>& body) {
     }
     inside_loop = false;
   };
+#ifdef __SANITIZE_THREAD__
+  // ThreadSanitizer cannot see the synchronisation inside the system's TBB.
+  std::vector<std::jthread> team;
+  for (Index thread = 0; thread < threads; ++thread) team.emplace_back(take_turns, thread);
+  team.clear();
+#else
   tbb::parallel_for(Index{0}, threads, take_turns, tbb::simple_partitioner());
+#endif
   if (failure) std::rethrow_exception(failure);
 }
 

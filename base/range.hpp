@@ -17,6 +17,7 @@ using Index = std::int64_t;
 
 // For indexing standard containers.
 constexpr std::size_t to_size(Index index) { return static_cast<std::size_t>(index); }
+constexpr double real(Index count) { return static_cast<double>(count); }
 
 // std::min and std::max, for code that also runs on devices.
 template <class T>

@@ -16,7 +16,6 @@ namespace {
 const std::string progress_path = "/state/progress";
 const std::string memory_path = "/state/memory";
 
-double real(Index value) { return static_cast<double>(value); }
 Index whole(double value) { return static_cast<Index>(value); }
 
 InputError no_state() {

@@ -22,7 +22,6 @@ constexpr Constants constants_of(Units units) {
   return {c, eps0, 1 / (eps0 * c * c), 1.054571817e-34, 9.1093837015e-31};
 }
 
-constexpr double real(Index count) { return static_cast<double>(count); }
 constexpr double square(double value) { return value * value; }
 Index floor_index(double value);
 Index ceil_index(double value);

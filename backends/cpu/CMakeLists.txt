@@ -4,5 +4,7 @@ if(NOT HIGHWAY_FOUND)
 endif()
 lockstep_library(cpu SOURCES cpu.cpp kernels.cpp lane_grid.cpp
   PUBLIC lockstep_seam PRIVATE lockstep_host_device lockstep_tiling PkgConfig::HIGHWAY)
+# Highway includes this file again for each instruction set.
+set_source_files_properties(kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Vectors pass through the point updates, which are always inlined, so no ABI is involved.
 target_compile_options(lockstep_cpu PRIVATE -Wno-psabi)

@@ -22,8 +22,8 @@ template <class U, class T>
 __global__ void __launch_bounds__(shape<U, T>.most_threads, 1)
     tiled(const __grid_constant__ Work work) {
   extern __shared__ double scratch[];
-  advance_tile<U, T, shape<U, T>.chunk, shape<U, T>.chunks>(Block{}, work, blockIdx.x,
-                                                            reinterpret_cast<T*>(scratch));
+  advance_tile<U, T, shape<U, T>.general, shape<U, T>.uniform>(Block{}, work, blockIdx.x,
+                                                               reinterpret_cast<T*>(scratch));
 }
 
 template <class U, class T>

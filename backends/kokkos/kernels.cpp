@@ -25,15 +25,15 @@ template <class U, class T>
 struct Tiled {
   static constexpr TeamShape shape =
       team_shape({U::fields, U::coefficients, reach_of<U>()}, sizeof(T));
-  static constexpr int chunk = shape.chunk;
-  static constexpr int chunks = shape.chunks;
-  using Bounds = Kokkos::LaunchBounds<shape.most_threads, 1>;
+  static constexpr int general = shape.general;
+  static constexpr int uniform = shape.uniform;
+  using Bounds = Kokkos::LaunchBounds<on_host ? 1 : multiprocessor_registers / shape.registers, 1>;
   Work work;
   std::size_t scratch_bytes;
 
   LOCKSTEP_FMA_CLONES KOKKOS_FUNCTION void operator()(const Member& member) const {
     T* scratch = on_host ? nullptr : static_cast<T*>(member.team_shmem().get_shmem(scratch_bytes));
-    advance_tile<U, T, chunk, chunks>(Team{member}, work, member.league_rank(), scratch);
+    advance_tile<U, T, general, uniform>(Team{member}, work, member.league_rank(), scratch);
   }
 };
 

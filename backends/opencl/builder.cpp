@@ -3,6 +3,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -52,23 +53,30 @@ void write_cached(const fs::path& file, const Binary& binary) {
 
 }  // namespace
 
-cl::Kernel Builder::kernel(const std::string& source, const char* name) {
+cl::Kernel Builder::kernel(const std::string& source, const char* name, int registers) {
   auto found = built_.find(source);
-  if (found == built_.end()) found = built_.emplace(source, build(source)).first;
+  if (found == built_.end()) {
+    std::string options = "-w";
+    if (registers > 0 &&
+        device_.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") != std::string::npos)
+      options += fmt::format(" -cl-nv-maxrregcount={}", std::min(registers, 255));
+    found = built_.emplace(source, build(source, options)).first;
+  }
   return create<cl::Kernel>("create a kernel", found->second, name);
 }
 
-cl::Program Builder::build(const std::string& source) const {
+cl::Program Builder::build(const std::string& source, const std::string& options) const {
   const std::vector<cl::Device> devices{device_};
-  const fs::path file = cache_file(device_, source);
+  const fs::path file = cache_file(device_, options + source);
   if (const Binary binary = read_cached(file); !binary.empty()) {
     cl_int status = CL_SUCCESS;
     cl::Program program(context_, devices, {binary}, nullptr, &status);
-    if (status == CL_SUCCESS && program.build(devices) == CL_SUCCESS) return program;
+    if (status == CL_SUCCESS && program.build(devices, options.c_str()) == CL_SUCCESS)
+      return program;
   }
 
   auto program = create<cl::Program>("create a program", context_, source, false);
-  if (program.build(devices, "-w") != CL_SUCCESS) {
+  if (program.build(devices, options.c_str()) != CL_SUCCESS) {
     throw RunError(fmt::format(
         "OpenCL could not build a kernel for {}; try another backend. Its log:\n{}",
         device_.getInfo<CL_DEVICE_NAME>(), program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));

@@ -13,11 +13,12 @@ class Builder {
   Builder(cl::Context context, cl::Device device)
       : context_(std::move(context)), device_(std::move(device)) {}
 
+  // Where the compiler can be told to, it keeps a thread within `registers`, unless that is 0.
   // Throws RunError with the build log.
-  cl::Kernel kernel(const std::string& source, const char* name);
+  cl::Kernel kernel(const std::string& source, const char* name, int registers = 0);
 
  private:
-  cl::Program build(const std::string& source) const;
+  cl::Program build(const std::string& source, const std::string& options) const;
 
   cl::Context context_;
   cl::Device device_;

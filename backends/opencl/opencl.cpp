@@ -186,13 +186,10 @@ class ClDevice final : public Device {
     require_exact(precision);
     const Index bytes = value_bytes(precision);
     const auto most_threads = static_cast<Index>(device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>());
-    const TeamShape shape =
-        info_.is_host
-            ? serial_team_shape(shape_of(update))
-            : gpu_team_shape(shape_of(update), static_cast<int>(bytes))
-                  .within(
-                      static_cast<Index>(device_.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>() - 64) / bytes,
-                      most_threads);
+    const auto scratch_bytes = static_cast<Index>(device_.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()) - 64;
+    TeamShape shape = gpu_team_shape(shape_of(update), static_cast<int>(bytes))
+                          .within(scratch_bytes / bytes, most_threads);
+    if (info_.is_host || shape.threads == 0) shape = serial_team_shape(shape_of(update));
     ClQueue queue(own_queue_, builder_, info_.is_host);
     auto program = std::make_unique<ClProgram>(*this, queue, pieces, fuse, shape.tiles());
     program->threads =
@@ -202,7 +199,7 @@ class ClDevice final : public Device {
     program->kernel = builder_->kernel(
         program->plain() ? plain_source(update, precision, program->threads)
                          : tiled_source(update, precision, shape, program->threads),
-        "advance");
+        "advance", shape.registers);
     return program;
   }
 

@@ -17,12 +17,13 @@ Range span_of(const Scheme& scheme, Range cells, Index halo, Index reach) {
 }
 
 // Halo work grows with the depth and memory traffic falls with it; this balances the two. It is
-// rounded to a divisor of the step counts that people choose.
+// rounded so that the step counts that people choose fill their passes.
 Index best_depth(Update update, Index width, double load_cost) {
   const UpdateShape shape = shape_of(update);
   const double steps_lost = load_cost * shape.fields / operations_per_update(update);
   const double ideal = std::sqrt(steps_lost * static_cast<double>(width) / (2 * shape.reach));
-  constexpr std::array<double, 14> round{2, 4, 5, 8, 10, 20, 25, 40, 50, 100, 125, 200, 250, 500};
+  constexpr std::array round{2.,  4.,   5.,   8.,   10.,  20.,  25., 40.,
+                             50., 100., 125., 200., 250., 334., 500.};
   return static_cast<Index>(*std::min_element(round.begin(), round.end(), [&](double a, double b) {
     return std::abs(std::log(a / ideal)) < std::abs(std::log(b / ideal));
   }));

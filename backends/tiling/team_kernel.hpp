@@ -7,101 +7,101 @@
 // A Team has rank(), size(), barrier(), and `serial`: whether it is always a single thread.
 #pragma once
 
+#include "backends/tiling/team_shape.hpp"
 #include "backends/tiling/work.hpp"
 #include "equations/stage.hpp"
 
 namespace lockstep {
 
-template <class U, class T, int Chunk, int Chunks, bool General, class Team>
+// The step loop must leave registers to spare, or the compiler runs a thread's cells one after
+// another and the pipeline starves. So each phase fetches the job anew.
+template <class U, class T, int Cells, bool General, class Team>
 class TeamTile {
  public:
-  LOCKSTEP_INLINE TeamTile(const Team& team, const Work& work, const Tile& tile, const Job& job,
-                           T* scratch)
-      : team_(team), work_(work), tile_(tile), job_(job), scratch_(scratch) {}
+  LOCKSTEP_INLINE TeamTile(const Team& team, const Work& work, const Tile& tile, T* scratch)
+      : team_(team), work_(work), tile_(tile), scratch_(scratch) {}
 
   LOCKSTEP_INLINE void run() {
-    const Index first = tile_.span_begin + team_.rank() * cells;
-    load_coefficients(first);
-    Range sources, taps;
-    if constexpr (General) {
-      sources = work_.sources_in(tile_, {first, first + cells});
-      taps = work_.taps_in(tile_, written(tile_, job_).within({first, first + cells}));
-    }
-    const T* signals = reinterpret_cast<const T*>(work_.signals) + job_.signals_at;
-    T* samples = reinterpret_cast<T*>(work_.samples) + job_.samples_at;
-    Index until_sample = job_.first_sample;
-
-    const std::byte* from = work_.in;
-    Index left = job_.steps;
+    load_coefficients();
+    if constexpr (General) find_sites();
+    int done = 0;
     do {
-      const int steps = static_cast<int>(lesser(left, tile_.depth));
-      load(reinterpret_cast<const T*>(from), Index{steps} * reach);
-      int parity = 0;
-      for (int step = 0; step < steps; ++step) {
-        if (General && !taps.empty() && until_sample-- == 0) {
-          record(taps, first, samples);
-          samples += job_.taps;
-          until_sample = job_.tap_every - 1;
+      const int steps = static_cast<int>(lesser(job().steps - done, tile_.depth));
+      load(reinterpret_cast<const T*>(done == 0 ? work_.in : work_.out), Index{steps} * reach);
+      Slots slots = first_slots();
+      if (General && (Team::serial || tile_has_sites())) {
+        for (int left = steps;; --left) {
+          if (has_sites_) visit_sites(left<steps, left> 0);
+          if (left == 0) break;
+          apply_stages<0>(slots);
         }
-        apply_stages<0>(parity);
-        if (General && !sources.empty()) {
-          drive(sources, first, signals);
-          signals += job_.signals;
-        }
+      } else {
+        // With an even number of trades to a round, the slots' addresses are constants.
+        LOCKSTEP_UNROLL_BY(U::stages % 2 ? 2 : 1)
+        for (int left = steps; left > 0; --left) apply_stages<0>(slots);
       }
       store();
-      from = work_.out;
-      left -= steps;
-    } while (General && left > 0);
+      done += steps;
+    } while (General && done < job().steps);
   }
 
  private:
-  static constexpr int cells = Chunk * Chunks;
+  static constexpr int cells = Cells;
   static constexpr int reach = reach_of<U>();
   static_assert(cells >= reach, "a thread trades cells only with the threads beside it");
+  static_assert(Team::serial || !General || cells < 32, "a mask has a bit for each cell");
+
+  LOCKSTEP_INLINE Job job() const { return work_.job(tile_); }
+  LOCKSTEP_INLINE Index first() const { return tile_.span_begin + team_.rank() * cells; }
 
   // The cells that this thread computes. A serial team need not go past the span.
-  LOCKSTEP_INLINE int count() const {
-    return Team::serial ? static_cast<int>(tile_.span_end - tile_.span_begin) : cells;
-  }
+  LOCKSTEP_INLINE int count() const { return Team::serial ? span_ : cells; }
 
-  LOCKSTEP_INLINE void load_coefficients(Index first) {
+  LOCKSTEP_INLINE void load_coefficients() {
+    const Index first = this->first();
+    const bool dense = Work::has_run_per_cell(tile_);
     Index run = General ? work_.run_at(tile_, lesser(first, tile_.span_end - 1)) : tile_.run_begin;
     LOCKSTEP_UNROLL_CELLS
     for (int j = 0; j < (General ? count() : 1); ++j) {
       const bool inside = !General || first + j < tile_.span_end;
-      if (General && inside && work_.starts()[run + 1] <= first + j) ++run;
+      if (j > 0 && inside && (dense || work_.starts()[run + 1] <= first + j)) ++run;
       const T* row = work_.template values<T>() + run * U::coefficients;
       LOCKSTEP_UNROLL
       for (int k = 0; k < U::coefficients; ++k) c_[k][j] = inside ? row[k] : T{0};
     }
   }
 
-  // Memory is read and written in an order that coalesces: register j of each chunk then holds the
-  // cell at this place in the span.
+  // Memory is read and written in an order that coalesces. A thread's cells are cut into blocks,
+  // each a power of two wide. As many threads as that move the block of each of them together, and
+  // then transpose it. Every address is a constant away from one base.
+  LOCKSTEP_INLINE static constexpr int block_of(int j) {
+    int width = widest_block;
+    while (j / width * width + width > cells) width /= 2;
+    return width;
+  }
+  // The place in the span of the cell that register j moves.
   LOCKSTEP_INLINE int coalesced_place(int j) const {
     if constexpr (Team::serial) return j;
-    const auto slot = static_cast<unsigned>(j % Chunk * team_.size() + team_.rank());
-    return static_cast<int>(slot / Chunk * cells + slot % Chunk) + j / Chunk * Chunk;
+    const int width = block_of(j);
+    const int lane = team_.rank() & (width - 1);
+    return (team_.rank() - lane) * cells + lane + (j % width * cells + j / width * width);
   }
 
-  // Turns the coalesced order into neighbouring cells, or back.
-  template <bool Back>
+  // Turns the coalesced order into neighbouring cells, or back. Odd rows avoid bank conflicts.
+  template <int At = 0>
   LOCKSTEP_INLINE void transpose(T* field) {
-    if constexpr (!Team::serial) {
-      T* strided = scratch_ + team_.rank();
-      T* packed = scratch_ + team_.rank() * Chunk;
+    if constexpr (!Team::serial && At + 1 < cells) {
+      constexpr int width = block_of(At);
+      const int lane = team_.rank() & (width - 1);
+      T* column = scratch_ + (team_.rank() - lane) * (width + 1) + lane;
+      const T* row = scratch_ + team_.rank() * (width + 1);
+      team_.barrier();
       LOCKSTEP_UNROLL_CELLS
-      for (int at = 0; at < cells; at += Chunk) {
-        team_.barrier();
-        LOCKSTEP_UNROLL_CELLS
-        for (int j = 0; j < Chunk; ++j)
-          (Back ? packed[j] : strided[j * team_.size()]) = field[at + j];
-        team_.barrier();
-        LOCKSTEP_UNROLL_CELLS
-        for (int j = 0; j < Chunk; ++j)
-          field[at + j] = Back ? strided[j * team_.size()] : packed[j];
-      }
+      for (int j = 0; j < width; ++j) column[j * (width + 1)] = field[At + j];
+      team_.barrier();
+      LOCKSTEP_UNROLL_CELLS
+      for (int j = 0; j < width; ++j) field[At + j] = row[j];
+      transpose<At + width>(field);
     }
   }
 
@@ -109,56 +109,74 @@ class TeamTile {
     int begin, end;
     LOCKSTEP_INLINE bool contains(int place) const { return begin <= place && place < end; }
   };
+  LOCKSTEP_INLINE static Places narrowed(Range range) {
+    return {static_cast<int>(range.begin), static_cast<int>(range.end)};
+  }
   LOCKSTEP_INLINE Places places_of(Range range) const {
-    const Range inside =
-        range.within({tile_.span_begin, tile_.span_end}).shifted(-tile_.span_begin);
-    return {static_cast<int>(inside.begin), static_cast<int>(inside.end)};
+    return narrowed(range.within({tile_.span_begin, tile_.span_end}).shifted(-tile_.span_begin));
   }
 
   LOCKSTEP_INLINE void load(const T* in, Index halo) {
-    const Places read = places_of(cone(tile_, job_, halo));
+    const Job job = this->job();
+    const Places read = places_of(cone(tile_, job, halo));
     LOCKSTEP_UNROLL_CELLS
     for (int j = 0; j < count(); ++j) {
       const int place = coalesced_place(j);
       const bool wanted = read.contains(place);
       const Index cell = tile_.span_begin + place;
-      const Index at = General && wanted ? place_of(job_, cell) : job_.origin + cell;
+      const Index at = General && wanted ? place_of(job, cell) : job.origin + cell;
       LOCKSTEP_UNROLL
       for (int f = 0; f < U::fields; ++f)
         u_[f][j] = wanted ? in[f * work_.launch.plane + at] : T{0};
     }
     LOCKSTEP_UNROLL
-    for (int f = 0; f < U::fields; ++f) transpose<false>(u_[f]);
+    for (int f = 0; f < U::fields; ++f) transpose(u_[f]);
     team_.barrier();
   }
 
   LOCKSTEP_INLINE void store() {
-    const Places write = places_of(written(tile_, job_));
+    const Job job = this->job();
+    const Places write = places_of(written(tile_, job));
+    const Index first = job.origin + tile_.span_begin;
     LOCKSTEP_UNROLL
     for (int f = 0; f < U::fields; ++f) {
-      transpose<true>(u_[f]);
+      transpose(u_[f]);
       T* out = reinterpret_cast<T*>(work_.out);
-      const Index first = f * work_.launch.plane + job_.origin + tile_.span_begin;
       LOCKSTEP_UNROLL_CELLS
       for (int j = 0; j < count(); ++j) {
         const int place = coalesced_place(j);
-        if (write.contains(place)) out[first + place] = u_[f][j];
+        if (write.contains(place)) out[f * work_.launch.plane + first + place] = u_[f][j];
       }
     }
     if constexpr (General) team_.barrier();  // a ring reads this back
   }
 
+  // Where this thread and its neighbours put their end cells. Two sets take turns, so that one
+  // barrier does. The team's ends are their own neighbours: what they get is finite, and never
+  // reaches the output.
+  struct Slots {
+    T *own, *before, *after;
+    int turn;  // the way to the other set
+  };
+  LOCKSTEP_INLINE Slots first_slots() const {
+    const int rank = team_.rank();
+    const auto of = [&](int thread) { return scratch_ + thread * slots_of(reach); };
+    return {of(rank), of(greater(rank - 1, 0)), of(lesser(rank + 1, team_.size() - 1)), 2 * reach};
+  }
+
   template <int S>
-  LOCKSTEP_INLINE void apply_stages(int& parity) {
+  LOCKSTEP_INLINE void apply_stages(Slots& slots) {
     constexpr Stage stage = U::stage(S);
     T line[stage.left + cells + stage.right];
     T* const near = line + stage.left;
     LOCKSTEP_UNROLL_CELLS
     for (int j = 0; j < count(); ++j) near[j] = u_[stage.reads][j];
-    trade<stage.left, stage.right>(near, parity);
+    trade<stage.left, stage.right>(near, slots);
 
     LOCKSTEP_UNROLL_CELLS
-    for (int j = 0; j < count(); ++j) {
+    for (int turn = 0; turn < count(); ++turn) {
+      // The cells that wait for a neighbour's come last.
+      const int j = Team::serial ? turn : (turn + stage.left) % cells;
       T cell[U::fields];
       T c[U::coefficients];
       LOCKSTEP_UNROLL
@@ -169,70 +187,118 @@ class TeamTile {
       LOCKSTEP_UNROLL
       for (int f = 0; f < U::fields; ++f) u_[f][j] = cell[f];
     }
-    if constexpr (S + 1 < U::stages) apply_stages<S + 1>(parity);
+    if constexpr (S + 1 < U::stages) apply_stages<S + 1>(slots);
   }
 
-  // Fills the cells either side of `near`. Two sets of slots take turns, so that one barrier does.
-  // The team's ends trade with each other: what they get is finite, and never reaches the output.
+  // Fills the cells either side of `near`.
   template <int Left, int Right>
-  LOCKSTEP_INLINE void trade(T* near, int& parity) {
+  LOCKSTEP_INLINE void trade(T* near, Slots& slots) {
     if constexpr (Team::serial) {
       for (int k = 0; k < Left; ++k) near[-1 - k] = 0;
       for (int k = 0; k < Right; ++k) near[count() + k] = 0;
     } else {
-      const int size = team_.size();
-      const int rank = team_.rank();
-      T* slots = scratch_ + parity;
-      parity = 2 * reach * size - parity;
       LOCKSTEP_UNROLL
-      for (int k = 0; k < Left; ++k) slots[k * size + rank] = near[cells - 1 - k];
+      for (int k = 0; k < Left; ++k) slots.own[k] = near[cells - 1 - k];
       LOCKSTEP_UNROLL
-      for (int k = 0; k < Right; ++k) slots[(Left + k) * size + rank] = near[k];
+      for (int k = 0; k < Right; ++k) slots.own[Left + k] = near[k];
       team_.barrier();
-      const int before = (rank == 0 ? size : rank) - 1;
-      const int after = rank + 1 == size ? 0 : rank + 1;
       LOCKSTEP_UNROLL
-      for (int k = 0; k < Left; ++k) near[-1 - k] = slots[k * size + before];
+      for (int k = 0; k < Left; ++k) near[-1 - k] = slots.before[k];
       LOCKSTEP_UNROLL
-      for (int k = 0; k < Right; ++k) near[cells + k] = slots[(Left + k) * size + after];
+      for (int k = 0; k < Right; ++k) near[cells + k] = slots.after[Left + k];
+      slots = {slots.own + slots.turn, slots.before + slots.turn, slots.after + slots.turn,
+               -slots.turn};
     }
   }
 
-  // Registers cannot be indexed at run time, so these two test every cell, unless serial.
-  LOCKSTEP_INLINE void record(Range taps, Index first, T* samples) const {
-    for (Index t = taps.begin; t < taps.end; ++t) {
+  // A source, as far as it lies in this thread's cells.
+  struct Drive {
+    Places places;
+    unsigned mask;  // a bit for each of the places
+    int field, signal;
+    T weight;
+  };
+  LOCKSTEP_INLINE Drive drive_of(Index number) const {
+    const TileSource source = work_.sources()[number];
+    const Range own = Range{source.begin, source.end}.shifted(-first()).within({0, count()});
+    return {narrowed(own), Team::serial ? 0 : (1U << own.end) - (1U << own.begin),
+            static_cast<int>(source.field), static_cast<int>(source.signal),
+            work_.template values<T>()[source.weight]};
+  }
+
+  LOCKSTEP_INLINE bool tile_has_sites() const {
+    return tile_.source_begin < tile_.source_end || tile_.tap_begin < tile_.tap_end;
+  }
+
+  LOCKSTEP_INLINE void find_sites() {
+    const Job job = this->job();
+    const Range own{first(), first() + cells};
+    const Range sources = work_.sources_in(tile_, own);
+    sources_ = narrowed(sources);
+    if (!sources.empty()) source_ = drive_of(sources.begin);
+    signals_ = reinterpret_cast<const T*>(work_.signals) + job.signals_at;
+    signals_per_step_ = static_cast<int>(job.signals);
+
+    const Range taps = work_.taps_in(tile_, written(tile_, job).within(own));
+    taps_ = narrowed(taps);
+    has_sites_ = !sources.empty() || !taps.empty();
+    samples_ = reinterpret_cast<T*>(work_.samples) + job.samples_at;
+    until_sample_ =
+        static_cast<int>(taps.empty() ? job.steps : lesser(job.first_sample, job.steps));
+  }
+
+  // Between two steps: the sources end one, and the taps begin the next.
+  LOCKSTEP_INLINE void visit_sites(bool after_step, bool before_step) {
+    const bool driven = sources_.begin < sources_.end;
+    if (after_step && driven) drive();
+    if (!before_step) return;
+    if (until_sample_-- == 0) record();
+    if (driven) signal_ = signals_[source_.signal];  // it may have to come from memory
+  }
+
+  // Registers cannot be indexed at run time, so these test every cell, unless serial.
+  LOCKSTEP_INLINE void record() {
+    LOCKSTEP_UNROLL_BY(1)
+    for (int t = taps_.begin; t < taps_.end; ++t) {
       const TileTap tap = work_.taps()[t];
-      const int place = static_cast<int>(tap.cell - first);
+      const int place = static_cast<int>(tap.cell - first());
       T value = 0;
       if constexpr (Team::serial) {
         value = u_[tap.field][place];
       } else {
         LOCKSTEP_UNROLL
         for (int f = 0; f < open_fields<U>; ++f) {
-          const int wanted = f == tap.field ? place : -1;
+          const unsigned mask = f == tap.field ? 1U << place : 0;
           LOCKSTEP_UNROLL_CELLS
-          for (int j = 0; j < cells; ++j) value = j == wanted ? u_[f][j] : value;
+          for (int j = 0; j < cells; ++j) value = mask >> j & 1 ? u_[f][j] : value;
         }
       }
-      samples[tap.column] = value;
+      samples_[tap.column] = value;
     }
+    const Job job = this->job();
+    samples_ += job.taps;
+    until_sample_ = static_cast<int>(lesser(job.tap_every - 1, job.steps));
   }
 
-  LOCKSTEP_INLINE void drive(Range sources, Index first, const T* signals) {
-    for (Index s = sources.begin; s < sources.end; ++s) {
-      const TileSource source = work_.sources()[s];
-      const T weight = work_.template values<T>()[source.weight];
-      const T signal = signals[source.signal];
-      const Places driven{static_cast<int>(greater(source.begin - first, Index{0})),
-                          static_cast<int>(lesser(source.end - first, Index{count()}))};
-      LOCKSTEP_UNROLL
-      for (int f = 0; f < open_fields<U>; ++f) {
-        if (f != source.field) continue;
-        LOCKSTEP_UNROLL_CELLS
-        for (int j = Team::serial ? driven.begin : 0; j < (Team::serial ? driven.end : cells);
-             ++j) {
-          u_[f][j] = driven.contains(j) ? mul_add(weight, signal, u_[f][j]) : u_[f][j];
-        }
+  LOCKSTEP_INLINE void drive() {
+    add(source_, signal_);
+    LOCKSTEP_UNROLL_BY(1)
+    for (int s = sources_.begin + 1; s < sources_.end; ++s) {
+      const Drive source = drive_of(s);
+      add(source, signals_[source.signal]);
+    }
+    signals_ += signals_per_step_;
+  }
+
+  LOCKSTEP_INLINE void add(const Drive& source, T signal) {
+    LOCKSTEP_UNROLL
+    for (int f = 0; f < open_fields<U>; ++f) {
+      if (open_fields < U >> 1 && f != source.field) continue;
+      const Places places = Team::serial ? source.places : Places{0, cells};
+      LOCKSTEP_UNROLL_CELLS
+      for (int j = places.begin; j < places.end; ++j) {
+        if (Team::serial || source.mask >> j & 1)
+          u_[f][j] = mul_add(source.weight, signal, u_[f][j]);
       }
     }
   }
@@ -240,21 +306,30 @@ class TeamTile {
   const Team& team_;
   const Work& work_;
   const Tile& tile_;
-  const Job& job_;
   T* scratch_;
+  int span_ = static_cast<int>(tile_.span_end - tile_.span_begin);
   T u_[U::fields][cells];
   T c_[U::coefficients][General ? cells : 1];
+
+  // Those of a general tile's sources and taps that lie in this thread's cells.
+  Places sources_{}, taps_{};
+  bool has_sites_ = false;
+  Drive source_{};  // the first, and its signal for this step
+  T signal_ = 0;
+  const T* signals_ = nullptr;
+  int signals_per_step_ = 0;
+  T* samples_ = nullptr;
+  int until_sample_ = 0;
 };
 
 // Advances the launch's tile number `index`.
-template <class U, class T, int Chunk, int Chunks, class Team>
+template <class U, class T, int GeneralCells, int UniformCells, class Team>
 LOCKSTEP_INLINE void advance_tile(const Team& team, const Work& work, Index index, T* scratch) {
   const Tile& tile = work.tile(index);
-  const Job job = work.job(tile);
   if (tile.general) {
-    TeamTile<U, T, Chunk, 1, true, Team>(team, work, tile, job, scratch).run();
+    TeamTile<U, T, GeneralCells, true, Team>(team, work, tile, scratch).run();
   } else {
-    TeamTile<U, T, Chunk, Chunks, false, Team>(team, work, tile, job, scratch).run();
+    TeamTile<U, T, UniformCells, false, Team>(team, work, tile, scratch).run();
   }
 }
 

@@ -5,33 +5,42 @@
 
 namespace lockstep {
 
-// A general tile gives a thread one chunk of cells, and a uniform tile, which has no coefficients
-// to hold, several.
+// The most threads that transpose their cells together. A team is a multiple of it, or serial.
+constexpr int widest_block = 16;
+constexpr int warp_threads = 32;
+constexpr int plain_threads = 256;
+constexpr int multiprocessor_registers = 65536;
+
+// The scratch values of a thread for two sets of its end cells; odd, to avoid bank conflicts.
+LOCKSTEP_INLINE constexpr int slots_of(int reach) { return 4 * reach + 1; }
+
 struct TeamShape {
-  int chunk;
-  int chunks;
+  int general;       // the cells of a thread in a general tile
+  int uniform;       // and in a uniform one, which has no coefficients to hold
   int threads;       // of a team
   int most_threads;  // of a team that holds a whole scheme
+  int registers;     // that a thread may take, or 0 for any
   int reach;
   double load_cost;
 
-  // Scratch values for a team: a chunk of each thread, or two sets of its end cells.
-  constexpr int scratch(int team) const { return greater(chunk, 4 * reach) * team; }
+  // Scratch values for a team: a padded block of each thread, or its slots.
+  constexpr int scratch(int team) const {
+    return greater(widest_block + 1, slots_of(reach)) * team;
+  }
 
   // With teams no larger than this many scratch values, and this many threads, allow.
   constexpr TeamShape within(Index values, Index team = 1024) const {
     TeamShape shape = *this;
-    const Index fit = lesser(values / scratch(1), team);
-    shape.most_threads =
-        static_cast<int>(lesser<Index>(most_threads, fit < 32 ? fit : fit / 32 * 32));
+    const Index fit = lesser(values / scratch(1), team) / warp_threads * warp_threads;
+    shape.most_threads = static_cast<int>(lesser<Index>(most_threads, fit));
     shape.threads = lesser(threads, shape.most_threads);
     return shape;
   }
 
   constexpr TileShape tiles() const {
-    return {.uniform = Index{threads} * chunk * chunks,
-            .general = Index{threads} * chunk,
-            .resident = Index{most_threads} * chunk,
+    return {.uniform = Index{threads} * uniform,
+            .general = Index{threads} * general,
+            .resident = Index{most_threads} * general,
             .plain = 1024,
             .load_cost = load_cost};
   }
@@ -39,25 +48,33 @@ struct TeamShape {
   // The team for a TiledProgram::resident_width.
   constexpr int team_for(Index resident_width) const {
     if (resident_width == 0 || most_threads == 1) return threads;
-    return lesser(most_threads, static_cast<int>(ceil_div(resident_width, chunk * 32) * 32));
+    const Index warps = ceil_div(resident_width, general * warp_threads);
+    return lesser(most_threads, static_cast<int>(warps * warp_threads));
   }
 };
 
-constexpr int plain_threads = 256;
-
-// Three teams of 128 share a multiprocessor's 64K registers. That leaves a thread 168, of which
-// some 128 hold its cells. An odd chunk keeps the scratch memory free of bank conflicts.
+// Two teams of 256 share a multiprocessor. That leaves a thread 128 registers, of which some 90
+// hold its cells. Where that would be very few cells, one team takes all the registers. The counts
+// were the fastest on an H100; in f32, more cells make the compiler's register banks collide.
 constexpr TeamShape gpu_team_shape(UpdateShape update, int value_bytes) {
-  const int values = value_bytes == 8 ? 64 : 120;
-  const int fit = lesser(values / (update.fields + update.coefficients), 25);
-  const int chunk = greater((fit - 1) | 1, update.reach | 1);
-  const int chunks = greater((values - update.coefficients + 2) / (update.fields * chunk), 1);
-  return {chunk, chunks, 128, 384, update.reach, 45};
+  const int per_cell = update.fields + update.coefficients;
+  const int teams = per_cell * value_bytes > 100 ? 1 : 2;
+  const int general_values = (teams == 1 ? 760 : 336) / value_bytes;
+  const int uniform_values = teams == 1 ? general_values : value_bytes == 8 ? 47 : 66;
+  const int general = greater(lesser(general_values / per_cell, 24), update.reach);
+  return {.general = general,
+          .uniform = greater((uniform_values - update.coefficients) / update.fields, general),
+          .threads = 256,
+          .most_threads = 256 * teams,
+          .registers = multiprocessor_registers / (256 * teams),
+          .reach = update.reach,
+          .load_cost = 60};
 }
 
 // On a CPU a team is one thread, whose cells fill its first-level cache.
 constexpr TeamShape serial_team_shape(UpdateShape update) {
-  return {greater(2048 / (update.fields + 1), 256), 1, 1, 1, update.reach, 12};
+  const int cells = greater(2048 / (update.fields + 1), 256);
+  return {cells, cells, 1, 1, 0, update.reach, 12};
 }
 
 }  // namespace lockstep

@@ -11,12 +11,16 @@
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define LOCKSTEP_UNROLL_CELLS _Pragma("unroll")
 #define LOCKSTEP_UNROLL _Pragma("unroll")
+#define LOCKSTEP_PRAGMA(text) _Pragma(#text)
+#define LOCKSTEP_UNROLL_BY(count) LOCKSTEP_PRAGMA(unroll(count))
 #elif defined(__CUDACC__)
 #define LOCKSTEP_UNROLL_CELLS
 #define LOCKSTEP_UNROLL
+#define LOCKSTEP_UNROLL_BY(count)
 #else
 #define LOCKSTEP_UNROLL_CELLS
 #define LOCKSTEP_UNROLL _Pragma("GCC unroll 64")
+#define LOCKSTEP_UNROLL_BY(count)
 #endif
 
 namespace lockstep {
@@ -46,10 +50,13 @@ struct Work {
     return table<T>(launch.values_at);
   }
 
+  LOCKSTEP_INLINE static bool has_run_per_cell(const Tile& tile) {
+    return tile.run_end - tile.run_begin >= tile.span_end - tile.span_begin;
+  }
   // The run of the tile that holds `cell`.
   LOCKSTEP_INLINE Index run_at(const Tile& tile, Index cell) const {
     Range runs{tile.run_begin, tile.run_end};
-    if (runs.size() >= tile.span_end - tile.span_begin) return runs.begin + cell - tile.span_begin;
+    if (has_run_per_cell(tile)) return runs.begin + cell - tile.span_begin;
     while (runs.size() > 1) {
       const Index middle = (runs.begin + runs.end) / 2;
       (starts()[middle] <= cell ? runs.begin : runs.end) = middle;

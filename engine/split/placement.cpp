@@ -12,8 +12,6 @@ namespace {
 
 constexpr Index mib = Index{1} << 20;
 
-double real(Index value) { return static_cast<double>(value); }
-
 double state_bytes(const Scheme& scheme, Index cells) {
   return real(cells) * real(Planes(scheme, {0, 1}).bytes());
 }

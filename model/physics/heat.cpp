@@ -10,10 +10,8 @@
 namespace lockstep {
 namespace {
 
-using Quantity = HeatNetwork::Quantity;
-
 // The cell table. A face's conductivity is its conductance times the spacing.
-enum Column { capacity, left_conductivity, right_conductivity, heating, columns };
+enum HeatColumn { capacity, left_conductivity, right_conductivity, heating, heat_columns };
 
 bool has_diffusivity_alone(const Material* material) {
   return find_property(material, Property::diffusivity) &&
@@ -43,9 +41,10 @@ Recipe heat_recipe(const Problem& problem, const Domain& domain, const Segment& 
            {specific ? *specific : 1, "heat_capacity", Bound::positive},
            {property_or(material, Property::heating, 0), "heating"}},
           [conducts = conductivity != nullptr](const double* given, double* out) {
-            out[Quantity::capacity] = given[1] * given[2];
-            out[Quantity::resistivity] = 1 / (given[0] * (conducts ? 1 : out[Quantity::capacity]));
-            out[Quantity::heating] = given[3];
+            out[HeatNetwork::capacity] = given[1] * given[2];
+            out[HeatNetwork::resistivity] =
+                1 / (given[0] * (conducts ? 1 : out[HeatNetwork::capacity]));
+            out[HeatNetwork::heating] = given[3];
           }};
 }
 
@@ -194,8 +193,8 @@ class Heat final : public Physics {
           "with `diffusivity` alone its capacity per volume is 1, unlike that of the other "
           "materials; give its `density` and `heat_capacity` too"));
     }
-    set_media(std::move(domain), std::move(recipes), Quantity::quantities);
-    return {*stack_, problem_->initial, "u", false, Quantity::capacity};
+    set_media(std::move(domain), std::move(recipes), HeatNetwork::quantities);
+    return {*stack_, problem_->initial, "u", false, HeatNetwork::capacity};
   }
 
   End end_at(Side side) {
@@ -206,7 +205,7 @@ class Heat final : public Physics {
     if (domain().periodic || given.type == Wall::Type::insulated) return end;
     if (given.type == Wall::Type::padding) {
       const double from = side == Side::left ? -0.5 : real(grid_.cells);
-      end.outside.film = stack_->integral(Quantity::resistivity, from, from + 0.5) * dx();
+      end.outside.film = stack_->integral(HeatNetwork::resistivity, from, from + 0.5) * dx();
       end.padded = true;
       return end;
     }
@@ -235,13 +234,13 @@ class Heat final : public Physics {
       return domain().periodic || end.padded ? std::nullopt
                                              : std::optional(end.outside.film / dx());
     };
-    set_cells({left_.ghost ? -1 : 0, cells + (right_.ghost ? 1 : 0)}, columns,
+    set_cells({left_.ghost ? -1 : 0, cells + (right_.ghost ? 1 : 0)}, heat_columns,
               [cells, left = wall_film(left_), right = wall_film(right_)](
                   Index cell, const Halves& halves, double* row) {
-                constexpr int r = Quantity::resistivity;
-                row[capacity] = halves.cell(Quantity::capacity);
+                constexpr int r = HeatNetwork::resistivity;
+                row[capacity] = halves.cell(HeatNetwork::capacity);
                 if (cell < 0 || (cell >= cells && right)) return;
-                row[heating] = halves.cell(Quantity::heating);
+                row[heating] = halves.cell(HeatNetwork::heating);
                 row[left_conductivity] =
                     1 / (cell == 0 && left ? *left + halves.left[r] / 2 : halves.left_face(r));
                 row[right_conductivity] =
@@ -283,7 +282,7 @@ class Heat final : public Physics {
     if (std::isinf(stability_.limit) && !problem_->time.dt) {
       // A lone insulated cell is stable at any dt; its material still suggests one.
       stability_.limit =
-          first[capacity] * square(dx()) * stack_->integral(Quantity::resistivity, 0, 1) / 2;
+          first[capacity] * square(dx()) * stack_->integral(HeatNetwork::resistivity, 0, 1) / 2;
     }
   }
 

@@ -11,7 +11,14 @@ namespace {
 
 enum Quantity { mass, potential_energy, unity, quantities };
 // The cell table: a row of the Hamiltonian, and the rate at which an absorber damps psi.
-enum Column { right_coupling, left_coupling, diagonal, own_potential, damping, columns };
+enum QuantumColumn {
+  right_coupling,
+  left_coupling,
+  diagonal,
+  own_potential,
+  damping,
+  quantum_columns
+};
 enum Field { psi_re, psi_im, density };
 
 // A row of VisscherUpdate. Damping is centred in time, so it does not lower the stability limit.
@@ -211,7 +218,7 @@ class Schrodinger final : public Physics {
     const Range all{-absorber_cells(wall(Side::left), thickness),
                     cells + absorber_cells(wall(Side::right), thickness)};
     set_cells(
-        all, columns,
+        all, quantum_columns,
         [all, cells, walled = !domain().periodic, hbar = constants_.hbar, dx = dx()](
             Index cell, const Halves& halves, double* row) {
           const auto coupling = [&](double m) { return square(hbar / dx) / (2 * m); };

@@ -38,13 +38,13 @@ INLINE void step_general_cell(WORK_PARAMETERS, const struct Tile tile, const str
   step_window(u, c, COEFFICIENTS);
   UNROLL for (int f = 0; f < FIELDS; ++f) out[f * plane + at] = u[REACH][f];
 
-  for (Index s = FIRST_SOURCE(end, cell + 1), end = FIRST_SOURCE(begin, cell + 1); s < end; ++s) {
+  for (Index s = FIRST_SOURCE(tile, end, cell + 1), end = FIRST_SOURCE(tile, begin, cell + 1); s < end; ++s) {
     const struct TileSource source = TABLE(struct TileSource, sources_at)[s];
     global real* value = out + (source.field * plane + at);
     *value = fma(values[source.weight], signals[job.signals_at + source.signal], *value);
   }
   if (job.first_sample != 0) return;
-  for (Index t = FIRST_TAP(cell), end = FIRST_TAP(cell + 1); t < end; ++t) {
+  for (Index t = FIRST_TAP(tile, cell), end = FIRST_TAP(tile, cell + 1); t < end; ++t) {
     const struct TileTap tap = TABLE(struct TileTap, taps_at)[t];
     samples[job.samples_at + tap.column] = in[tap.field * plane + at];
   }
@@ -64,7 +64,7 @@ INLINE void step_uniform_cells(global const real* restrict in, global real* rest
 
 kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void advance(WORK_PARAMETERS) {
   const int rank = THREADS == 1 ? 0 : get_local_id(0);
-  const struct Tile tile = tile_of(launch, tables, get_group_id(0));
+  const struct Tile tile = *tile_of(launch, tables, get_group_id(0));
   const struct Job job = job_of(launch, tables, tile.piece);
   const Index first = max(tile.begin, job.begin);
   const int count = min(tile.end, job.end) - first;

@@ -6,6 +6,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 #define OPEN_FIELDS (FIELDS < 2 ? FIELDS : 2)
 
 #define WORK_PARAMETERS                                                                         \
@@ -14,10 +15,11 @@
 #define WORK_ARGUMENTS launch, tables, in, out, signals, samples
 #define TABLE(type, at) ((global const type*)(tables + launch.at))
 
-INLINE struct Tile tile_of(const struct Launch launch, global const char* tables, Index team) {
+INLINE global const struct Tile* tile_of(const struct Launch launch, global const char* tables,
+                                         Index team) {
   const Index place = team < launch.generals ? launch.first_general + team
                                              : launch.first_uniform + team - launch.generals;
-  return ((global const struct Tile*)tables)[place];
+  return (global const struct Tile*)tables + place;
 }
 
 INLINE struct Job job_of(const struct Launch launch, global const char* tables, Index piece) {
@@ -37,17 +39,19 @@ INLINE Index first_from(global const Index* keys, int stride, Index begin, Index
   }
   return begin;
 }
-#define FIRST_SOURCE(key, least)                                                      \
+#define FIRST_SOURCE(tile, key, least)                                                \
   first_from(&TABLE(struct TileSource, sources_at)->key, sizeof(struct TileSource), \
-             tile.source_begin, tile.source_end, least)
-#define FIRST_TAP(least)                                                                   \
-  first_from(&TABLE(struct TileTap, taps_at)->cell, sizeof(struct TileTap), tile.tap_begin, \
-             tile.tap_end, least)
+             (tile).source_begin, (tile).source_end, least)
+#define FIRST_TAP(tile, least)                                                             \
+  first_from(&TABLE(struct TileTap, taps_at)->cell, sizeof(struct TileTap), (tile).tap_begin, \
+             (tile).tap_end, least)
+
+INLINE bool has_run_per_cell(const struct Tile tile) {
+  return tile.run_end - tile.run_begin >= tile.span_end - tile.span_begin;
+}
 
 INLINE Index run_at(global const Index* starts, const struct Tile tile, Index cell) {
-  if (tile.run_end - tile.run_begin >= tile.span_end - tile.span_begin) {
-    return tile.run_begin + cell - tile.span_begin;
-  }
+  if (has_run_per_cell(tile)) return tile.run_begin + cell - tile.span_begin;
   return first_from(starts, sizeof(Index), tile.run_begin + 1, tile.run_end, cell + 1) - 1;
 }
 

@@ -18,7 +18,7 @@ class EachBackend : public testing::TestWithParam<std::string> {
 TEST_P(EachBackend, Conforms) {
   // PoCL takes seconds to build each kernel.
   const bool slow_builds = GetParam() == "opencl" && backend().devices().front().is_host;
-  expect_conformance(backend(), conformance_cases(!slow_builds));
+  expect_conformance(backend(), conformance_cases(thorough && !slow_builds));
 }
 
 TEST_P(EachBackend, IsRightAroundEveryTileEdge) {
@@ -28,7 +28,7 @@ TEST_P(EachBackend, IsRightAroundEveryTileEdge) {
         gpu_team_shape(shape_of(Update::heat), static_cast<int>(value_bytes(precision)));
     const TileShape tiles = team.tiles();
     for (const Index fuse : {0, 11}) {
-      std::set<Index> edges{team.chunk, 32 * team.chunk, tiles.general, tiles.uniform,
+      std::set<Index> edges{team.general, 32 * team.general, tiles.general, tiles.uniform,
                             tiles.resident};
       // What a tile writes, with and without the general tiles at either wall.
       for (const Index halos : {2, 4, 6}) {

@@ -7,6 +7,13 @@
 
 namespace lockstep {
 
+// Under AddressSanitizer the whole table would take minutes.
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool thorough = false;
+#else
+constexpr bool thorough = true;
+#endif
+
 inline void expect_conformance(Backend& backend, const std::vector<ConformanceCase>& cases) {
   const int first = 0;
   const auto device = backend.open({&first, 1}).front();

@@ -10,7 +10,7 @@ class CpuTarget : public testing::TestWithParam<std::string> {};
 TEST_P(CpuTarget, Conforms) {
   const std::unique_ptr<Backend> backend = make_cpu_backend(GetParam());
   EXPECT_TRUE(backend->devices().front().name.ends_with("(" + GetParam() + ")"));
-  expect_conformance(*backend, conformance_cases(true));
+  expect_conformance(*backend, conformance_cases(thorough));
 }
 
 INSTANTIATE_TEST_SUITE_P(OfThisMachine, CpuTarget, testing::ValuesIn(cpu_targets()),

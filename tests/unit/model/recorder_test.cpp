@@ -10,7 +10,7 @@
 namespace lockstep {
 namespace {
 
-const char* const heat = R"(
+const char* const heat_case = R"(
 equation: heat
 parameters: {size: 20, wall: 1}
 grid: {cells: size, spacing: 1}
@@ -20,7 +20,7 @@ boundary: {left: {type: fixed, value: wall * sin(t)}, right: insulated}
 probes: [{name: a/b, x: 0.2}, {name: q, field: flux, x: 3}, {name: sum, from: 1, to: 7.5}]
 output: {every: 90, probe_every: 6})";
 
-const char* const spectrum = R"(
+const char* const spectrum_case = R"(
 equation: maxwell
 grid: {spacing: 10 nm}
 time: {steps: 700, until: {steady: 1e-9}}
@@ -100,7 +100,7 @@ class Playback : public Sink {
 };
 
 TEST(Recorder, BreaksAndGroupingChangeNothing) {
-  for (const char* yaml : {heat, spectrum}) {
+  for (const char* yaml : {heat_case, spectrum_case}) {
     Playback whole(yaml);
     whole.run_to(700, 700, true);
     ASSERT_EQ(whole.written.rbegin()->first.first + 1, whole.dataset_count());
@@ -120,7 +120,7 @@ TEST(Recorder, BreaksAndGroupingChangeNothing) {
 TEST(Timeline, FramesTakeTheNearestStepAndTheEndsOnce) {
   const auto frames = [](const std::string& output, const char* steps) {
     const Timeline timeline =
-        model_of(heat, {"probes=[]", "time.dt=0.5", "output=" + output, steps})->timeline();
+        model_of(heat_case, {"probes=[]", "time.dt=0.5", "output=" + output, steps})->timeline();
     std::vector<Index> stops{0};
     while (stops.back() < timeline.steps) {
       EXPECT_TRUE(timeline.is_frame(stops.back()));
@@ -141,7 +141,7 @@ TEST(Timeline, FramesTakeTheNearestStepAndTheEndsOnce) {
 TEST(Timeline, ProbesAreThinnedByDefault) {
   const auto samples = [](const char* probes) {
     const Timeline timeline =
-        model_of(heat, {probes, "output={frames: 2}", "time.steps=3e6"})->timeline();
+        model_of(heat_case, {probes, "output={frames: 2}", "time.steps=3e6"})->timeline();
     EXPECT_EQ(timeline.cadence.probe_every % timeline.cadence.tap_every, 0);
     return timeline.ending_at(timeline.steps).samples;
   };
@@ -152,7 +152,7 @@ TEST(Timeline, ProbesAreThinnedByDefault) {
 TEST(Layout, CoordinatesGainTheVariantDimensionOnlyIfTheyDiffer) {
   const auto shared = [](const std::vector<std::string>& overrides) {
     std::string paths;
-    for (const Dataset& dataset : layout_of(study_of(heat, overrides)).datasets) {
+    for (const Dataset& dataset : layout_of(study_of(heat_case, overrides)).datasets) {
       EXPECT_FALSE(dataset.unit.empty());
       if (!dataset.per_variant) paths += dataset.path + " ";
     }
