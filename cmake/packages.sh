@@ -9,7 +9,7 @@ build_packages=(
   libopenmpi-dev openmpi-bin gnuplot-nox
 )
 test_packages=(
-  libgtest-dev librapidcheck-dev hdf5-tools
+  libgtest-dev librapidcheck-dev hdf5-tools dpkg-dev file
   python3-h5netcdf python3-h5py python3-jsonschema python3-numpy python3-pytest
   python3-pytest-xdist python3-xarray python3-yaml
 )

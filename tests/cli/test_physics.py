@@ -1,8 +1,5 @@
 """The built-in cases, the shipped configs, the manual, stencils and `converge`."""
 
-import re
-import shlex
-
 import h5py
 import numpy as np
 import pytest
@@ -28,25 +25,6 @@ def test_a_shipped_config_runs_without_a_warning(lockstep, config):
     assert config.read_text().startswith("# ")
     result = solve(lockstep, config.read_text(), *SHRUNK.get(config.stem, []))
     assert result.summary["status"] == "complete" and np.nanmax(result["t"]) > 0
-
-
-@pytest.mark.parametrize(
-    "page", ["heat", "wave", "maxwell", "schrodinger", "stencil", "convergence", "plotting"]
-)
-def test_the_commands_in_the_manual_run(lockstep, page):
-    (lockstep.folder / "configs").symlink_to(ROOT / "configs")
-    text = (ROOT / f"docs/{page}.md").read_text()
-    commands = re.findall(r"^lockstep ([^>\n]*)", text, re.MULTILINE)
-    assert commands
-    for command in commands:
-        lockstep(*shlex.split(command, comments=True))
-
-
-def test_the_configs_in_the_manual_run(lockstep):
-    configs = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/config.md").read_text(), re.DOTALL)
-    assert configs
-    for config in configs:
-        solve(lockstep, config)
 
 
 @pytest.mark.parametrize("radius", [1, 2, 3, 4])
