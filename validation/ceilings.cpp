@@ -7,11 +7,13 @@
 namespace lockstep {
 namespace {
 
-// `work` returns how much it queued. A ceiling is the best that was seen.
+// `work` returns how much it queued. A ceiling is the best that was seen, over long enough for
+// clocks to rise and idle cores to wake.
 template <class Work>
 double best_rate(Queue& queue, const Work& work) {
   double best = 0;
-  for (int repeat = 0; repeat < 6; ++repeat) {
+  const double enough = clock_seconds() + 0.15;
+  for (int repeat = 0; repeat < 6 || clock_seconds() < enough; ++repeat) {
     queue.finish();
     const double start = clock_seconds();
     const double amount = work() + work();

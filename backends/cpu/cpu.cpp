@@ -12,13 +12,19 @@
 namespace lockstep {
 namespace {
 
-// A uniform tile takes several steps for each sweep, so the second-level cache can feed it. A
-// general tile takes one, and also streams its coefficients, so it is kept near the first level.
+// A general tile takes one step for each sweep, and also streams its coefficients, so it is kept
+// near the first-level cache.
+Index general_cells(Update update, Precision precision) {
+  const UpdateShape shape = shape_of(update);
+  return std::max<Index>(30'000 / (value_bytes(precision) * (shape.fields + shape.coefficients)),
+                         512);
+}
+
+// A uniform tile takes several steps for each sweep, so the second-level cache can feed it.
 TileShape tile_shape(const Piece& piece) {
   const UpdateShape update = shape_of(piece.scheme->update);
   const Index bytes = value_bytes(piece.scheme->precision);
-  const Index general =
-      std::max<Index>(30'000 / (bytes * (update.fields + update.coefficients)), 512);
+  const Index general = general_cells(piece.scheme->update, piece.scheme->precision);
   // Narrower where that gives each thread several tiles.
   const Index fair = piece.cells.size() / (4 * thread_count());
   const Index uniform = std::min(std::max(fair, 3 * general), 240'000 / (bytes * update.fields));
@@ -39,13 +45,8 @@ class CpuQueue final : public HostQueue {
         work_of(program.prepare(pass, *this), program.tables(), pass, HostBuffer::address);
     const TileKernel kernel =
         target_.kernel(program.update(), program.precision(), program.plain());
-    // The plain kernel lives on the prefetcher, which wants each thread to keep to one stream.
-    const Index tiles = work.launch.tiles;
-    const Index shares = program.plain() ? std::min<Index>(tiles / 4 + 1, thread_count()) : tiles;
-    parallel_for(shares, [&](Index share) {
-      const Range mine = Range{0, tiles}.share(share, shares);
-      for (Index tile = mine.begin; tile < mine.end; ++tile) kernel(work, tile);
-    });
+    const std::vector<Range> calls = calls_of(program, work);
+    parallel_for(std::ssize(calls), [&](Index call) { kernel(work, calls[to_size(call)]); });
   }
 
   double burn(Precision precision, Buffer& sink) override {
@@ -57,6 +58,33 @@ class CpuQueue final : public HostQueue {
   }
 
  private:
+  // The tiles of each call of the kernel.
+  std::vector<Range> calls_of(const TiledProgram& program, const Work& work) const {
+    const Range all{0, work.launch.tiles};
+    std::vector<Range> calls;
+    if (program.plain()) {
+      // It lives on the prefetcher, which wants each thread to keep to one stream.
+      const Index shares = std::min<Index>(all.size() / 4 + 1, thread_count());
+      for (Index share = 0; share < shares; ++share) calls.push_back(all.share(share, shares));
+      return calls;
+    }
+    // A tiny scheme spread over the lanes waits at each step for its ends to change lanes. So those
+    // of a batch take a lane each, if that leaves no lane or thread idle.
+    const int lanes = program.precision() == Precision::f64 ? target_.f64_lanes : target_.f32_lanes;
+    const Index widest = general_cells(program.update(), program.precision()) / lanes;
+    const auto fits_a_lane = [&](Index index, Index first) {
+      const Tile& tile = work.tile(index);
+      return tile.depth == unlimited_depth && tile.span_end - tile.span_begin <= widest &&
+             work.job(tile).steps == work.job(work.tile(first)).steps;
+    };
+    for (Index first = 0; first < all.end; first = calls.back().end) {
+      bool together = all.size() >= lanes * thread_count() && first + lanes <= all.end;
+      for (Index k = 0; together && k < lanes; ++k) together = fits_a_lane(first + k, first);
+      calls.push_back({first, first + (together ? lanes : 1)});
+    }
+    return calls;
+  }
+
   CpuTarget target_;
 };
 

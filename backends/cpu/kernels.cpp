@@ -27,7 +27,7 @@ HWY_NOINLINE HWY_FLATTEN void step_cells(const Work& work, const Tile& tile, con
 }
 
 template <class U, class T>
-HWY_FLATTEN void step_tile_once(const Work& work, Index index) {
+HWY_NOINLINE HWY_FLATTEN void step_tile_once(const Work& work, Index index) {
   const Tile& tile = work.tile(index);
   const Job job = work.job(tile);
   Range cells = written(tile, job);
@@ -57,6 +57,11 @@ HWY_FLATTEN void step_tile_once(const Work& work, Index index) {
   step_cells<U, T>(work, tile, job, cells);
 }
 
+template <class U, class T>
+void step_tiles_once(const Work& work, Range tiles) {
+  for (Index index = tiles.begin; index < tiles.end; ++index) step_tile_once<U, T>(work, index);
+}
+
 template <class T>
 HWY_FLATTEN double burn_lanes(void* sink) {
   const auto factor = Pack<T>::all(static_cast<T>(0.37) + *static_cast<volatile T*>(sink) * 0);
@@ -67,7 +72,7 @@ HWY_FLATTEN double burn_lanes(void* sink) {
 
 inline TileKernel kernel(Update update, Precision precision, bool plain) {
   return with_update(update, precision, [&]<class U, class T>(U, T) -> TileKernel {
-    return plain ? &step_tile_once<U, T> : &advance_tile<U, T>;
+    return plain ? &step_tiles_once<U, T> : &advance_tiles<U, T>;
   });
 }
 
@@ -76,7 +81,8 @@ inline double burn(Precision precision, void* sink) {
 }
 
 CpuTarget target() {
-  return {Pack<double>::lanes > 1 ? hwy::TargetName(HWY_TARGET) : "scalar", kernel, burn};
+  return {Pack<double>::lanes > 1 ? hwy::TargetName(HWY_TARGET) : "scalar", Pack<double>::lanes,
+          Pack<float>::lanes, kernel, burn};
 }
 
 }  // namespace lockstep::HWY_NAMESPACE

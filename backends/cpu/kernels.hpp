@@ -8,10 +8,12 @@
 
 namespace lockstep {
 
-using TileKernel = void (*)(const Work& work, Index tile);
+// The plain kernel takes any tiles. The tiled one takes what a LaneGrid does.
+using TileKernel = void (*)(const Work& work, Range tiles);
 
 struct CpuTarget {
   std::string name;
+  int f64_lanes, f32_lanes;
   TileKernel (*kernel)(Update update, Precision precision, bool plain);
   // Returns the number of operations done.
   double (*burn)(Precision precision, void* sink);

@@ -16,16 +16,15 @@ std::byte* thread_memory(Index bytes) {
 }  // namespace
 
 template <class T>
-LaneGrid<T>::LaneGrid(const Work& work, const Tile& tile, const Job& job, UpdateShape update,
-                      LaneShape shape)
-    : work_(work),
-      tile_(tile),
-      job_(job),
-      update_(update),
-      shape_(shape),
-      rows_(std::max<Index>(ceil_div(tile.span_end - tile.span_begin, shape.lanes),
-                            shape.least_rows)),
-      until_sample_(job.first_sample) {
+LaneGrid<T>::LaneGrid(const Work& work, Range tiles, UpdateShape update, LaneShape shape)
+    : work_(work), update_(update), shape_(shape), rows_(shape.least_rows) {
+  for (Index k = 0; k < tiles.size(); ++k) {
+    const Tile& tile = work.tile(tiles.begin + k);
+    const Range lanes = Range{0, shape.lanes}.share(k, tiles.size());
+    tenants_.push_back({tile, work.job(tile), lanes});
+    rows_ = std::max(rows_, ceil_div(tile.span_end - tile.span_begin, lanes.size()));
+  }
+  const Tile& tile = tenants_.front().tile;
   const Index all_rows = rows_ + 2 * shape.margin;
   const Index field_values = all_rows * update.fields * shape.lanes;
   const Index coefficient_values =
@@ -37,8 +36,10 @@ LaneGrid<T>::LaneGrid(const Work& work, const Tile& tile, const Job& job, Update
   if (tile.general) {
     std::fill_n(coefficients_, coefficient_values, T{0});
     coefficients_ += shape.margin * update.coefficients * shape.lanes;
-    lay_out_coefficients();
-    find_contacts();
+    for (const Tenant& tenant : tenants_) {
+      lay_out_coefficients(tenant);
+      find_contacts(tenant);
+    }
     return;
   }
   for (int k = 0; k < update.coefficients; ++k) {
@@ -49,25 +50,25 @@ LaneGrid<T>::LaneGrid(const Work& work, const Tile& tile, const Job& job, Update
 
 template <class T>
 template <class Body>
-void LaneGrid<T>::for_each_lane(Range cells, Index width, const Body& body) const {
-  for (int lane = 0; lane < shape_.lanes; ++lane) {
-    const Range all = Range{0, rows_}.shifted(tile_.span_begin + lane * rows_);
+void LaneGrid<T>::for_each_lane(const Tenant& tenant, Range cells, const Body& body) const {
+  for (Index lane = tenant.lanes.begin; lane < tenant.lanes.end; ++lane) {
+    const Range all = Range{0, rows_}.shifted(tenant.first_cell(lane, rows_));
     const Range part = cells.within(all);
-    if (!part.empty()) body(part, (part.begin - all.begin) * width * shape_.lanes + lane);
+    if (!part.empty()) body(part, (part.begin - all.begin) * update_.fields * shape_.lanes + lane);
   }
 }
 
 template <class T>
-void LaneGrid<T>::lay_out_coefficients() {
+void LaneGrid<T>::lay_out_coefficients(const Tenant& tenant) {
+  const Tile& tile = tenant.tile;
   const Index width = update_.coefficients;
   // A lane also computes the first stages of its neighbours' end cells.
-  for (int lane = 0; lane < shape_.lanes; ++lane) {
-    const Index first = tile_.span_begin + lane * rows_;
-    const Range cells = Range{first, first + rows_}
-                            .widened(update_.reach)
-                            .within({tile_.span_begin, tile_.span_end});
+  for (Index lane = tenant.lanes.begin; lane < tenant.lanes.end; ++lane) {
+    const Index first = tenant.first_cell(lane, rows_);
+    const Range cells =
+        Range{first, first + rows_}.widened(update_.reach).within({tile.span_begin, tile.span_end});
     if (cells.empty()) continue;
-    for (Index cell = cells.begin, run = work_.run_at(tile_, cell); cell < cells.end; ++cell) {
+    for (Index cell = cells.begin, run = work_.run_at(tile, cell); cell < cells.end; ++cell) {
       if (work_.starts()[run + 1] <= cell) ++run;
       for (Index k = 0; k < width; ++k) {
         coefficients_[((cell - first) * width + k) * shape_.lanes + lane] =
@@ -78,62 +79,77 @@ void LaneGrid<T>::lay_out_coefficients() {
 }
 
 template <class T>
-void LaneGrid<T>::find_contacts() {
+void LaneGrid<T>::find_contacts(const Tenant& tenant) {
+  const Tile& tile = tenant.tile;
+  const Job& job = tenant.job;
+  std::vector<Contact> sources, taps;
   const auto add = [&](std::vector<Contact>& contacts, Range cells, Index field, Index column,
                        T weight) {
-    for_each_lane(cells, update_.fields, [&](Range part, Index first) {
+    for_each_lane(tenant, cells, [&](Range part, Index first) {
       for (Index i = 0; i < part.size(); ++i) {
         contacts.push_back(
             {fields_ + first + (i * update_.fields + field) * shape_.lanes, column, weight});
       }
     });
   };
-  for (Index s = tile_.source_begin; s < tile_.source_end; ++s) {
+  for (Index s = tile.source_begin; s < tile.source_end; ++s) {
     const TileSource& source = work_.sources()[s];
-    add(sources_, {source.begin, source.end}, source.field, source.signal,
+    add(sources, {source.begin, source.end}, source.field, source.signal,
         work_.values<T>()[source.weight]);
   }
-  const Range taps = work_.taps_in(tile_, written(tile_, job_));
-  for (Index t = taps.begin; t < taps.end; ++t) {
+  const Range own = work_.taps_in(tile, written(tile, job));
+  for (Index t = own.begin; t < own.end; ++t) {
     const TileTap& tap = work_.taps()[t];
-    add(taps_, {tap.cell, tap.cell + 1}, tap.field, tap.column, 0);
+    add(taps, {tap.cell, tap.cell + 1}, tap.field, tap.column, 0);
   }
-  if (!sources_.empty()) signals_ = reinterpret_cast<const T*>(work_.signals) + job_.signals_at;
-  if (!taps_.empty()) samples_ = reinterpret_cast<T*>(work_.samples) + job_.samples_at;
+  if (!sources.empty()) {
+    feeds_.push_back(
+        {&job, std::move(sources), reinterpret_cast<const T*>(work_.signals) + job.signals_at});
+  }
+  if (!taps.empty()) {
+    recordings_.push_back({&job, std::move(taps),
+                           reinterpret_cast<T*>(work_.samples) + job.samples_at, job.first_sample});
+  }
 }
 
 template <class T>
 void LaneGrid<T>::load(const std::byte* from, Index steps) {
   const Index stride = update_.fields * shape_.lanes;
   std::fill_n(fields_ - shape_.margin * stride, (rows_ + 2 * shape_.margin) * stride, T{0});
-  const Range read = cone(tile_, job_, steps * update_.reach);
-  for_each_lane(read, update_.fields, [&](Range part, Index first) {
-    for (Index cell = part.begin; cell < part.end;) {
-      // As far as the cells lie side by side in memory.
-      const Index place = place_of(job_, cell);
-      const Index count =
-          std::min(part.end - cell, job_.ring ? job_.origin + job_.ring - place : part.size());
-      for (int f = 0; f < update_.fields; ++f) {
-        const T* in = reinterpret_cast<const T*>(from) + (f * work_.launch.plane + place);
-        T* to = fields_ + first + (cell - part.begin) * stride + f * shape_.lanes;
-        for (Index i = 0; i < count; ++i) to[i * stride] = in[i];
-      }
-      cell += count;
-    }
-  });
+  for (const Tenant& tenant : tenants_) {
+    const Job& job = tenant.job;
+    for_each_lane(
+        tenant, cone(tenant.tile, job, steps * update_.reach), [&](Range part, Index first) {
+          for (Index cell = part.begin; cell < part.end;) {
+            // As far as the cells lie side by side in memory.
+            const Index place = place_of(job, cell);
+            const Index count =
+                std::min(part.end - cell, job.ring ? job.origin + job.ring - place : part.size());
+            for (int f = 0; f < update_.fields; ++f) {
+              const T* in = reinterpret_cast<const T*>(from) + (f * work_.launch.plane + place);
+              T* to = fields_ + first + (cell - part.begin) * stride + f * shape_.lanes;
+              for (Index i = 0; i < count; ++i) to[i * stride] = in[i];
+            }
+            cell += count;
+          }
+        });
+  }
 }
 
 template <class T>
 void LaneGrid<T>::store() const {
   const Index stride = update_.fields * shape_.lanes;
-  for_each_lane(written(tile_, job_), update_.fields, [&](Range part, Index first) {
-    for (int f = 0; f < update_.fields; ++f) {
-      T* out =
-          reinterpret_cast<T*>(work_.out) + (f * work_.launch.plane + job_.origin + part.begin);
-      const T* from = fields_ + first + f * shape_.lanes;
-      for (Index i = 0; i < part.size(); ++i) out[i] = from[i * stride];
-    }
-  });
+  for (const Tenant& tenant : tenants_) {
+    const Job& job = tenant.job;
+    for_each_lane(tenant, written(tenant.tile, job), [&](Range part, Index first) {
+      for (int f = 0; f < update_.fields; ++f) {
+        T* out =
+            reinterpret_cast<T*>(work_.out) + (f * work_.launch.plane + job.origin + part.begin);
+        const T* from = fields_ + first + f * shape_.lanes;
+        for (Index i = 0; i < part.size(); ++i) out[i] = from[i * stride];
+      }
+    });
+  }
 }
 
 template class LaneGrid<double>;

@@ -1,5 +1,6 @@
-// A tile in a thread's own memory, as [row][field][lane]. Lane l holds the cells of the span from
-// l * rows() on. Nothing here depends on the update or the instruction set.
+// Tiles in a thread's own memory, as [row][field][lane]. A lone tile has all the lanes: lane l
+// holds the cells of its span from l * rows() on. Several tiles have a lane each. Nothing here
+// depends on the update or the instruction set.
 #pragma once
 
 #include <vector>
@@ -18,58 +19,80 @@ struct LaneShape {
 template <class T>
 class LaneGrid {
  public:
-  // Lays out the coefficients: one row for a uniform tile. A thread has one LaneGrid at a time.
-  LaneGrid(const Work& work, const Tile& tile, const Job& job, UpdateShape update, LaneShape shape);
+  // Lays out the coefficients: one row for a uniform tile. Several tiles must be general, and take
+  // the same number of steps. A thread has one LaneGrid at a time.
+  LaneGrid(const Work& work, Range tiles, UpdateShape update, LaneShape shape);
 
   Index rows() const { return rows_; }
+  // Whether each lane goes on where the one before it ends.
+  bool linked() const { return tenants_.size() == 1; }
   T* fields() { return fields_; }
   const T* coefficients() const { return coefficients_; }
 
   void load(const std::byte* from, Index steps);
   void store() const;
 
-  // Before each step of a general tile.
+  // Before each step of general tiles.
   LOCKSTEP_INLINE void record() {
-    if (taps_.empty() || until_sample_-- != 0) return;
-    for (const Contact& tap : taps_) samples_[tap.column] = *tap.value;
-    samples_ += job_.taps;
-    until_sample_ = job_.tap_every - 1;
+    for (Recording& recording : recordings_) {
+      if (recording.until_sample-- != 0) continue;
+      for (const Contact& tap : recording.taps) recording.samples[tap.column] = *tap.value;
+      recording.samples += recording.job->taps;
+      recording.until_sample = recording.job->tap_every - 1;
+    }
   }
   // After it.
   LOCKSTEP_INLINE void drive() {
-    if (sources_.empty()) return;
-    for (const Contact& source : sources_) {
-      *source.value = mul_add(source.weight, signals_[source.column], *source.value);
+    for (Feed& feed : feeds_) {
+      for (const Contact& source : feed.sources) {
+        *source.value = mul_add(source.weight, feed.signals[source.column], *source.value);
+      }
+      feed.signals += feed.job->signals;
     }
-    signals_ += job_.signals;
   }
 
  private:
+  struct Tenant {
+    Tile tile;
+    Job job;
+    Range lanes;
+    Index first_cell(Index lane, Index rows) const {
+      return tile.span_begin + (lane - lanes.begin) * rows;
+    }
+  };
   struct Contact {
     T* value;
     Index column;
     T weight;
   };
+  struct Feed {
+    const Job* job;
+    std::vector<Contact> sources;
+    const T* signals;
+  };
+  struct Recording {
+    const Job* job;
+    std::vector<Contact> taps;
+    T* samples;
+    Index until_sample;
+  };
 
-  // Calls body(cells, first) for each lane's share of `cells`; `first` is where the first of them
-  // lies in rows of `width` values a lane.
+  // Calls body(cells, first) for each lane's share of a tenant's `cells`; `first` is where the
+  // first of them lies among the fields.
   template <class Body>
-  void for_each_lane(Range cells, Index width, const Body& body) const;
-  void lay_out_coefficients();
-  void find_contacts();
+  void for_each_lane(const Tenant& tenant, Range cells, const Body& body) const;
+  void lay_out_coefficients(const Tenant& tenant);
+  void find_contacts(const Tenant& tenant);
 
   const Work& work_;
-  const Tile& tile_;
-  const Job& job_;
   UpdateShape update_;
   LaneShape shape_;
   Index rows_;
+  std::vector<Tenant> tenants_;
   T* fields_ = nullptr;
   T* coefficients_ = nullptr;
-  std::vector<Contact> sources_, taps_;
-  const T* signals_ = nullptr;
-  T* samples_ = nullptr;
-  Index until_sample_;
+  std::vector<Feed> feeds_;
+  std::vector<Recording> recordings_;
 };
 
 extern template class LaneGrid<double>;

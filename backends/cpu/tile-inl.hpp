@@ -48,23 +48,23 @@ HWY_NOINLINE HWY_FLATTEN void step_general(LaneGrid<T>& grid, Index steps) {
   auto* rows = reinterpret_cast<Row<T, U::fields>*>(grid.fields());
   const auto* c = reinterpret_cast<const Row<T, U::coefficients>*>(grid.coefficients());
   const Index count = grid.rows();
+  const bool linked = grid.linked();
   for (; steps > 0; --steps) {
     grid.record();
-    link_lanes(rows, count, reach_of<U>());
+    if (linked) link_lanes(rows, count, reach_of<U>());
     sweep<U, T, 1, 1>(rows, count, c);
     grid.drive();
   }
 }
 
 template <class U, class T>
-void advance_tile(const Work& work, Index index) {
+void advance_tiles(const Work& work, Range tiles) {
   constexpr int fused = steps_a_sweep<U, T>;
-  const Tile& tile = work.tile(index);
-  const Job job = work.job(tile);
-  LaneGrid<T> grid(work, tile, job, {U::fields, U::coefficients, reach_of<U>()},
+  const Tile& tile = work.tile(tiles.begin);
+  LaneGrid<T> grid(work, tiles, {U::fields, U::coefficients, reach_of<U>()},
                    {Pack<T>::lanes, fused * reach_of<U>(), row_margin});
   const std::byte* from = work.in;
-  Index left = job.steps;
+  Index left = work.job(tile).steps;
   do {
     const Index steps = lesser(left, tile.depth);
     grid.load(from, steps);

@@ -58,6 +58,34 @@ def test_variants_that_differ_in_cells_dt_and_steps(lockstep, backend):
     assert_variants_equal_their_runs(lockstep, config, sweep)
 
 
+@pytest.mark.parametrize("precision", ["f64", "f32"])
+@pytest.mark.parametrize(
+    ("case", "walls"),
+    [
+        ("heat", "{left: {type: fixed, value: sin(k * t)}, right: insulated}"),
+        ("wave", "rigid"),
+        ("maxwell", "pec"),
+        ("schrodinger", "wall"),
+        ("stencil", "padding"),
+    ],
+)
+def test_tiny_variants_in_a_lane_each(lockstep, backends, case, walls, precision):
+    if not backends["cpu"]["available"]:
+        pytest.skip(backends["cpu"]["reason"])
+    config = lockstep.config(CASES[case])
+    values = settings(
+        "sweep.k={from: 0.2, to: 0.5, points: 35}",
+        "grid={cells: 10 + floor(30 * k), length: 240}",
+        f"boundary={walls}",
+        *(["sources.1.x=20"] if case == "maxwell" else []),
+        f"precision={precision}",
+    )
+    assert_same_result(
+        lockstep.result(config, *values, "--backend", "cpu", "--threads", "2"),
+        lockstep.result(config, *values, "--backend", "reference", name="reference.h5"),
+    )
+
+
 def test_variants_too_large_for_a_block(lockstep, backend):
     config = lockstep.config(UNEVEN)
     short = settings("time={steps: 35}")
