@@ -24,7 +24,7 @@ def race(prepare: Callable[[Any, int], Steps], to_host: Callable[[Any], Any], **
     error = np.abs(to_host(take_steps()) - end).max()
     assert error < 1e-12, error
     theirs = median_seconds(take_steps) * 1000 / steps
-    ours = bench("laplacian", repeats=3, **flags)[0]["median_s"]
+    ours = bench("laplacian", repeats=3, **{"threads": 4, **flags})[0]["median_s"]
     print(
         f"  {theirs * 1e3:.1f} ms for 1000 steps, {theirs / ours:.1f}x Lockstep's"
         f" {ours * 1e3:.2f}; results differ by {error:.1e}"

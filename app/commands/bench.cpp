@@ -110,10 +110,15 @@ class Bench {
   Entry measure(const std::string& backend, const Machine& machine) {
     Entry entry{backend, machine.description(), machine.streams};
     for (int repeat = 0; repeat <= repeats_ && entry.identical; ++repeat) {
-      const RunOutcome outcome =
-          Simulation(schedule_, machine,
-                     {.checkpoint = {}, .should_stop = {}, .on_progress = {}, .paced = false})
-              .run(&check_);
+      RunOutcome outcome;
+      try {
+        outcome = run(machine, check_);
+      } catch (const NonFiniteError&) {
+        if (checksum_.empty()) require_finite_reference();
+        entry.identical = false;
+        entry.warm_up.fuse = machine.fuse;
+        break;
+      }
       (repeat == 0 ? entry.warm_up : entry.repeats.emplace_back()) = outcome.tally;
       // Where the reference sees only some cells, all must still agree with the first good run's.
       entry.identical = check_.passed();
@@ -142,6 +147,17 @@ class Bench {
   std::string coverage() const { return check_.coverage(); }
 
  private:
+  RunOutcome run(const Machine& machine, Store& store) const {
+    const Controls unpaced{.checkpoint = {}, .should_stop = {}, .on_progress = {}, .paced = false};
+    return Simulation(schedule_, machine, unpaced).run(&store);
+  }
+
+  // Throws if it is the problem that overflows, and not the backend that is wrong.
+  void require_finite_reference() const {
+    NullStore store;
+    run(open_machine(require_backend("reference"), {}, solo()), store);
+  }
+
   const Schedule& schedule_;
   int repeats_;
   SpotCheck check_;

@@ -115,6 +115,11 @@ def test_bench_gives_no_time_for_a_wrong_result(faulty, kind):
     assert (row["identical"], row["median_s"], row["updates_per_s"]) == (False, None, None)
 
 
+def test_bench_blames_no_backend_for_a_problem_that_overflows(lockstep):
+    growing = ["--set", "initial.u=1e308 * sin(3 * x)", "--backends", "cpu,reference"]
+    assert "not finite" in lockstep.error("bench", lockstep.config(ROD), *growing, status=3)
+
+
 def test_bench_times_every_combination(lockstep, backend):
     lists = ["--backends", backend, "--streams", "1,3", "--fuse", "1,4", "--repeats", 3]
     report = lockstep.json("bench", lockstep.config(ROD), *lists)
