@@ -69,11 +69,12 @@ def streams() -> None:
         settings = {"grid.cells": cells}
         for row in bench("laplacian", settings, backends=BACKENDS, streams="1,8", threads=4):
             show(f"{cells:g} cells", row)
+    show("as two devices", quick_bench("laplacian", devices="0,0"))
 
 
 def equations() -> None:
     """Each equation at 1e7 cells, with uniform and with per-cell coefficients."""
-    varied = "1 + 0.2 * sin(x)"
+    varied = "1 + x / 5e7"
     packet = "{psi: {re: {random: {seed: 1}}, im: {random: {seed: 2}}}}"
     cases = {
         "heat": ("{diffusivity: %s}", "{u: {random: {seed: 1}}}", "insulated"),
@@ -86,7 +87,9 @@ def equations() -> None:
         for label, value in (("uniform", "1"), ("per cell", varied)):
             settings = {**common, "equation": equation, "initial": initial, "boundary": wall}
             settings["material"] = material % value
-            show(f"{equation}, {label}", quick_bench("laplacian", settings, repeats=3))
+            show(
+                f"{equation}, {label}", bench("laplacian", settings, backends="cuda", repeats=2)[0]
+            )
     for radius in (1, 4):
         weights = [1 / (2 * radius + 1)] * (2 * radius + 1)
         settings = {**common, "equation": "stencil", "material": "null", "weights": str(weights)}
@@ -165,12 +168,23 @@ def frames() -> None:
             f"  {steps} steps: {stepping:.2f} s stepping, {writing:.2f} s writing, {both:.2f} s"
             f" both: {both / max(stepping, writing):.2f} of the larger"
         )
-    traced = {"time.steps": 1_000_000, "output.frames": 21}
-    print(" ", run("laplacian", traced, backend="cuda", trace="trace.json")["overlap"])
+
+
+def overlap() -> None:
+    """What --trace sees side by side: on 8 streams, out of core, and with frames."""
+    large = {"grid.cells": 1e8, "time.steps": 4000, **NO_FIELDS}
+    cases: dict[str, tuple[Json, Json]] = {
+        "8 streams": (NO_FIELDS, {"streams": 8}),
+        "out of core": (large, {"memory_limit": "512MiB"}),
+        "frames": ({"time.steps": 200_000, "output.frames": 5}, {}),
+    }
+    for label, (settings, flags) in cases.items():
+        seconds = run("laplacian", settings, backend="cuda", trace="trace.json", **flags)["overlap"]
+        print(f"  {label}:", ", ".join(f"{name} {value:.3g}" for name, value in seconds.items()))
 
 
 if __name__ == "__main__":
     main(
         *(headline, memory, sizes, fence, streams, equations, features),
-        *(small, sweeps, out_of_core, far_end, frames),
+        *(small, sweeps, out_of_core, far_end, frames, overlap),
     )

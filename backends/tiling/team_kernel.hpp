@@ -226,6 +226,16 @@ class TeamTile {
             work_.template values<T>()[source.weight]};
   }
 
+  // A tap in this thread's cells.
+  struct Sample {
+    int field, place, column;
+  };
+  LOCKSTEP_INLINE Sample sample_of(Index number) const {
+    const TileTap tap = work_.taps()[number];
+    return {static_cast<int>(tap.field), static_cast<int>(tap.cell - first()),
+            static_cast<int>(tap.column)};
+  }
+
   LOCKSTEP_INLINE bool tile_has_sites() const {
     return tile_.source_begin < tile_.source_end || tile_.tap_begin < tile_.tap_end;
   }
@@ -241,6 +251,9 @@ class TeamTile {
 
     const Range taps = work_.taps_in(tile_, written(tile_, job).within(own));
     taps_ = narrowed(taps);
+    if (!taps.empty()) tap_ = sample_of(taps.begin);
+    taps_per_sample_ = static_cast<int>(job.taps);
+    between_samples_ = static_cast<int>(lesser(job.tap_every - 1, job.steps));
     has_sites_ = !sources.empty() || !taps.empty();
     samples_ = reinterpret_cast<T*>(work_.samples) + job.samples_at;
     until_sample_ =
@@ -258,26 +271,26 @@ class TeamTile {
 
   // Registers cannot be indexed at run time, so these test every cell, unless serial.
   LOCKSTEP_INLINE void record() {
+    take(tap_);
     LOCKSTEP_UNROLL_BY(1)
-    for (int t = taps_.begin; t < taps_.end; ++t) {
-      const TileTap tap = work_.taps()[t];
-      const int place = static_cast<int>(tap.cell - first());
-      T value = 0;
-      if constexpr (Team::serial) {
-        value = u_[tap.field][place];
-      } else {
-        LOCKSTEP_UNROLL
-        for (int f = 0; f < open_fields<U>; ++f) {
-          const unsigned mask = f == tap.field ? 1U << place : 0;
-          LOCKSTEP_UNROLL_CELLS
-          for (int j = 0; j < cells; ++j) value = mask >> j & 1 ? u_[f][j] : value;
-        }
+    for (int t = taps_.begin + 1; t < taps_.end; ++t) take(sample_of(t));
+    samples_ += taps_per_sample_;
+    until_sample_ = between_samples_;
+  }
+
+  LOCKSTEP_INLINE void take(const Sample& tap) const {
+    T value = 0;
+    if constexpr (Team::serial) {
+      value = u_[tap.field][tap.place];
+    } else {
+      LOCKSTEP_UNROLL
+      for (int f = 0; f < open_fields<U>; ++f) {
+        const unsigned mask = f == tap.field ? 1U << tap.place : 0;
+        LOCKSTEP_UNROLL_CELLS
+        for (int j = 0; j < cells; ++j) value = mask >> j & 1 ? u_[f][j] : value;
       }
-      samples_[tap.column] = value;
     }
-    const Job job = this->job();
-    samples_ += job.taps;
-    until_sample_ = static_cast<int>(lesser(job.tap_every - 1, job.steps));
+    samples_[tap.column] = value;
   }
 
   LOCKSTEP_INLINE void drive() {
@@ -319,7 +332,10 @@ class TeamTile {
   const T* signals_ = nullptr;
   int signals_per_step_ = 0;
   T* samples_ = nullptr;
+  Sample tap_{};  // the first
+  int taps_per_sample_ = 0;
   int until_sample_ = 0;
+  int between_samples_ = 0;
 };
 
 // Advances the launch's tile number `index`.

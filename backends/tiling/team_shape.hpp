@@ -59,7 +59,7 @@ struct TeamShape {
 constexpr TeamShape gpu_team_shape(UpdateShape update, int value_bytes) {
   const int per_cell = update.fields + update.coefficients;
   const int teams = per_cell * value_bytes > 100 ? 1 : 2;
-  const int general_values = (teams == 1 ? 760 : 336) / value_bytes;
+  const int general_values = (teams == 1 ? 760 : 320) / value_bytes;
   const int uniform_values = teams == 1 ? general_values : value_bytes == 8 ? 47 : 66;
   const int general = greater(lesser(general_values / per_cell, 24), update.reach);
   return {.general = general,

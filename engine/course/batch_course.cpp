@@ -120,27 +120,31 @@ class BatchCourse final : public Course {
   }
 
   void share_out() {
-    const std::size_t devices = std::min(machine_.devices.size(), members_.size());
-    const Index window_bytes = std::min(machine_.memory / 8, Index{64} << 20);
+    // Many variants' signals take long to upload, and other streams can step meanwhile.
+    const bool hide_uploads = !machine_.is_host() && members_.front().scheme().signals > 0 &&
+                              members_.size() >= 1024 * machine_.devices.size();
+    const Index streams = std::max(machine_.streams, hide_uploads ? 4 : 1);
+    const std::size_t parts = std::min(machine_.devices.size() * to_size(streams), members_.size());
+    const Index window_bytes = std::min(machine_.memory / 8, Index{64} << 20) / streams;
     Index window = setting_.schedule.most_steps();
     Index depth = window;
     double values = 0;
-    for (std::size_t d = 0; d < devices; ++d) {
+    for (std::size_t d = 0; d < parts; ++d) {
       std::vector<const Scheme*> schemes;
-      for (std::size_t m = d; m < members_.size(); m += devices)
+      for (std::size_t m = d; m < members_.size(); m += parts)
         schemes.push_back(&members_[m].scheme());
-      steppers_.push_back(std::make_unique<BatchStepper>(schemes, window, window_bytes,
-                                                         *machine_.devices[d], machine_,
-                                                         fmt::format("stream {}", d)));
+      steppers_.push_back(std::make_unique<BatchStepper>(
+          schemes, window, window_bytes, *machine_.devices[d % machine_.devices.size()], machine_,
+          fmt::format("stream {}", d)));
       window = steppers_.back()->window();
       depth = steppers_.back()->depth();
     }
     for (std::size_t m = 0; m < members_.size(); ++m) {
-      members_[m].stepper = steppers_[m % devices].get();
-      members_[m].place = m / devices;
+      members_[m].stepper = steppers_[m % parts].get();
+      members_[m].place = m / parts;
       values += static_cast<double>(members_[m].values());
     }
-    pacer_.emplace(setting_, machine_, values / static_cast<double>(devices), depth,
+    pacer_.emplace(setting_, machine_, values / static_cast<double>(machine_.devices.size()), depth,
                    std::min<Index>(depth, 64), window);
     setting_.tally.fuse = depth;
     setting_.tally.parts = std::ssize(steppers_);

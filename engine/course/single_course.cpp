@@ -81,6 +81,7 @@ class SingleCourse final : public Course {
   // Returns whether it ended on a stop.
   bool take_window() {
     const Range steps{step_, pacer_.end_of_window(timeline_, step_, window_)};
+    if (!setting_.paced) solver_.wake();
     const double began = clock_seconds();
     setting_.tally.stepping += solver_.advance(
         steps, [this, steps](std::span<const double> samples) { chronicle_.take(steps, samples); });

@@ -28,6 +28,8 @@ class Solver {
                                 Fault fault);
 
   const Placement& placement() const { return placement_; }
+  // A GPU that has been idle for long starts slowly, which a benchmark should not count.
+  void wake() { stepper_.wake(); }
   Index depth() const { return stepper_.depth(); }
 
  private:

@@ -93,7 +93,7 @@ EventPtr SplitStepper::read(const Holding& holding, const Planes& planes, std::b
 
 void SplitStepper::begin() {
   for (Part& part : parts_) {
-    pass(part, {}, part.owned);
+    pass(part, *part.compute, {}, part.owned);
     part.edges_done = part.compute->record();
   }
   if (exchange_) {
@@ -104,37 +104,49 @@ void SplitStepper::begin() {
   for (Part& part : parts_) part.compute->finish();
 }
 
-void SplitStepper::pass(Part& part, Leg leg, Range region) {
-  if (region.empty()) return;
-  const auto out = to_size(1 - side_);
-  if (const EventPtr read = std::exchange(part.read_done[out], nullptr)) part.compute->wait(*read);
-  leg.region = region;
-  leg.origin = -part.planes.cells.begin;
-  part.compute->advance({.program = part.program.get(),
-                         .in = part.state[to_size(side_)].get(),
-                         .out = part.state[out].get(),
-                         .plane = part.planes.cells.size(),
-                         .signals = part.signals.device.get(),
-                         .samples = part.samples.device.get(),
-                         .legs = {&leg, 1}});
+void SplitStepper::wake() {
+  for (Part& part : parts_) pass(part, *part.compute, {}, part.owned);
+  for (Part& part : parts_) part.compute->finish();
 }
 
-// The edges go first, so that they travel while the interior advances.
+void SplitStepper::pass(Part& part, Queue& queue, Leg leg, Range region) {
+  if (region.empty()) return;
+  const auto out = to_size(1 - side_);
+  // The transfer queue does the reading itself.
+  if (&queue == part.compute.get() && part.read_done[out])
+    queue.wait(*std::exchange(part.read_done[out], nullptr));
+  leg.region = region;
+  leg.origin = -part.planes.cells.begin;
+  queue.advance({.program = part.program.get(),
+                 .in = part.state[to_size(side_)].get(),
+                 .out = part.state[out].get(),
+                 .plane = part.planes.cells.size(),
+                 .signals = part.signals.device.get(),
+                 .samples = part.samples.device.get(),
+                 .legs = {&leg, 1}});
+}
+
+// The edges take the queue that will send them, so that they advance and travel beside the
+// interior. A device with several streams has other work to do meanwhile, and is spared the extra
+// tiles.
 void SplitStepper::pass_and_exchange(const Leg& leg) {
   const auto interior = [&](const Part& part) {
-    return in_place_ || part.owned.size() < 8 * halo_ ? Range{} : part.owned.widened(-halo_);
+    const bool in_one = in_place_ || machine_.streams > 1 || part.owned.size() < 8 * halo_;
+    return in_one ? Range{} : part.owned.widened(-halo_);
   };
   for (Part& part : parts_) {
     if (const Range inner = interior(part); inner.empty()) {
-      pass(part, leg, part.owned);
+      pass(part, *part.compute, leg, part.owned);
+      part.edges_done = part.compute->record();
     } else {
-      pass(part, leg, {part.owned.begin, inner.begin});
-      pass(part, leg, {inner.end, part.owned.end});
+      part.transfer->wait(*part.compute->record());
+      pass(part, *part.transfer, leg, {part.owned.begin, inner.begin});
+      pass(part, *part.transfer, leg, {inner.end, part.owned.end});
+      part.edges_done = part.transfer->record();
     }
-    part.edges_done = part.compute->record();
   }
   exchange_->start(1 - side_);
-  for (Part& part : parts_) pass(part, leg, interior(part));
+  for (Part& part : parts_) pass(part, *part.compute, leg, interior(part));
   exchange_->finish(1 - side_);
   halo_steps_ = partition_.exchange_depth;
 }
@@ -157,7 +169,7 @@ double SplitStepper::advance(Range steps, std::span<const double> signals,
       pass_and_exchange(leg);
     } else {
       for (Part& part : parts_)
-        pass(part, leg, reach_out(scheme_, part.owned, halo_steps_ * reach_));
+        pass(part, *part.compute, leg, reach_out(scheme_, part.owned, halo_steps_ * reach_));
     }
   }
   std::vector<EventPtr> done;

@@ -27,12 +27,14 @@ class SplitStepper {
   double advance(Range steps, std::span<const double> signals, std::span<double> samples);
 
   // The steps of a full pass.
+  // Gives the devices a pass of no steps, and waits for it.
+  void wake();
   Index depth() const { return depth_; }
 
  private:
   void add_part(Index number, const std::shared_ptr<Device>& device, Index window);
   Part& part_of(const Holding& holding);
-  void pass(Part& part, Leg leg, Range region);
+  void pass(Part& part, Queue& queue, Leg leg, Range region);
   void pass_and_exchange(const Leg& leg);
   void collect(Part& part, Range steps, std::span<double> samples) const;
 

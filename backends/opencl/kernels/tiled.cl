@@ -242,7 +242,12 @@ INLINE void TEAM_TILE(WORK_PARAMETERS, global const struct Tile* tile, local rea
 }
 
 #if !GENERAL
-kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void advance(WORK_PARAMETERS) {
+// NVIDIA's compiler ignores a cap on registers if the size is stated, and promises to launch only 256
+// threads if it is not.
+#if !defined(REGISTERS_CAPPED) || THREADS > 256
+__attribute__((reqd_work_group_size(THREADS, 1, 1)))
+#endif
+kernel void advance(WORK_PARAMETERS) {
   local real scratch[THREADS == 1 ? 1 : SCRATCH];
   global const struct Tile* tile = tile_of(launch, tables, get_group_id(0));
   if (tile->general) {
