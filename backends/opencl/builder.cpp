@@ -59,8 +59,7 @@ cl::Kernel Builder::kernel(const std::string& source, const char* name, int regi
     std::string options = "-w";
     if (registers > 0 &&
         device_.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") != std::string::npos)
-      options +=
-          fmt::format(" -DREGISTERS_CAPPED -cl-nv-maxrregcount={}", std::min(registers, 255));
+      options += fmt::format(" -cl-nv-maxrregcount={}", std::min(registers, 255));
     found = built_.emplace(source, build(source, options)).first;
   }
   return create<cl::Kernel>("create a kernel", found->second, name);

@@ -185,21 +185,19 @@ class ClDevice final : public Device {
     const Precision precision = pieces.front().scheme->precision;
     require_exact(precision);
     const Index bytes = value_bytes(precision);
-    const auto most_threads = static_cast<Index>(device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>());
-    const auto scratch_bytes = static_cast<Index>(device_.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()) - 64;
-    TeamShape shape = gpu_team_shape(shape_of(update), static_cast<int>(bytes))
-                          .within(scratch_bytes / bytes, most_threads);
-    if (info_.is_host || shape.threads == 0) shape = serial_team_shape(shape_of(update));
+    const TeamShape shape = team_shape(update, precision, fuse);
     ClQueue queue(own_queue_, builder_, info_.is_host);
     auto program = std::make_unique<ClProgram>(*this, queue, pieces, fuse, shape.tiles());
-    program->threads =
-        program->plain()
-            ? static_cast<int>(std::min<Index>(info_.is_host ? 1 : plain_threads, most_threads))
-            : shape.team_for(program->resident_width());
-    program->kernel = builder_->kernel(
-        program->plain() ? plain_source(update, precision, program->threads)
-                         : tiled_source(update, precision, shape, program->threads),
-        "advance", shape.registers);
+    if (program->plain()) {
+      program->threads = std::min(shape.threads, plain_threads);
+      program->kernel =
+          builder_->kernel(plain_source(update, precision, program->threads), "advance");
+      return program;
+    }
+    program->threads = shape.team_for(program->resident_width());
+    program->kernel = tiled_kernel(update, precision, shape);
+    check(program->kernel.setArg(6, cl::Local(to_size(shape.scratch(program->threads) * bytes))),
+          "set an argument");
     return program;
   }
 
@@ -207,6 +205,25 @@ class ClDevice final : public Device {
   cl::CommandQueue new_queue() const {
     return create<cl::CommandQueue>("create a queue", context_, device_,
                                     cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
+  }
+
+  cl::Kernel tiled_kernel(Update update, Precision precision, const TeamShape& shape) const {
+    return builder_->kernel(tiled_source(update, precision, shape), "advance", shape.registers);
+  }
+
+  // A device that cannot run a warp of the tiled kernel is treated as a CPU.
+  TeamShape team_shape(Update update, Precision precision, Index fuse) const {
+    const TeamShape serial = serial_team_shape(shape_of(update));
+    if (info_.is_host) return serial;
+    const Index bytes = value_bytes(precision);
+    const TeamShape wanted = gpu_team_shape(shape_of(update), static_cast<int>(bytes));
+    const std::size_t most_threads =
+        fuse == 1 ? device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()
+                  : tiled_kernel(update, precision, wanted)
+                        .getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_);
+    const auto scratch_bytes = static_cast<Index>(device_.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()) - 64;
+    const TeamShape shape = wanted.within(scratch_bytes / bytes, static_cast<Index>(most_threads));
+    return shape.threads > 0 ? shape : serial;
   }
 
   void require_exact(Precision precision) const {

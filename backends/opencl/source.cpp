@@ -53,15 +53,15 @@ std::string update_source(Update update, Precision precision) {
 
 }  // namespace
 
-std::string tiled_source(Update update, Precision precision, const TeamShape& shape, int threads) {
+std::string tiled_source(Update update, Precision precision, const TeamShape& shape) {
   static_assert(widest_block == 16, "tiled.cl spells out the widths of the blocks");
   const auto tile = [](int general, const std::string& name, int cells) {
     return define("GENERAL", general) + define("TEAM_TILE", name + "_tile") +
            define("TEAM_STEP", name + "_step") + define("CELLS", cells) + file("tiled");
   };
-  return update_source(update, precision) + define("THREADS", threads) +
-         define("SCRATCH", shape.scratch(threads)) + define("SLOTS", slots_of(shape.reach)) +
-         tile(1, "general", shape.general) + tile(0, "uniform", shape.uniform);
+  return update_source(update, precision) + define("SERIAL", int{shape.most_threads == 1}) +
+         define("SLOTS", slots_of(shape.reach)) + tile(1, "general", shape.general) +
+         tile(0, "uniform", shape.uniform);
 }
 
 std::string plain_source(Update update, Precision precision, int threads) {

@@ -8,7 +8,7 @@
 namespace lockstep::opencl {
 
 // Each of these two has the kernel `advance`.
-std::string tiled_source(Update update, Precision precision, const TeamShape& shape, int threads);
+std::string tiled_source(Update update, Precision precision, const TeamShape& shape);
 std::string plain_source(Update update, Precision precision, int threads);
 // Has the kernel `burn`.
 std::string burn_source(Precision precision);

@@ -103,10 +103,17 @@ def test_each_variant_stops_when_it_is_steady(lockstep):
 
 
 def test_batches_and_devices_change_nothing(lockstep, backend):
-    config = lockstep.config(HEAT + "sweep: {k: {from: 0.2, to: 0.5, points: 7}}")
+    finer = HEAT.replace("cells: 240, spacing: 1", "cells: 2400, length: 240")
+    sweep = "sweep: {k: {from: 0.2, to: 0.5, points: 7}}"
+    config = lockstep.config(finer.replace("dt: 0.2", "dt: 0.002") + sweep)
     expected = lockstep.result(config, "--backend", "reference", name="whole.h5")
     # The last limit is too small for even one variant.
-    for split in ["--devices 0,0,0", "--memory-limit 40KiB", "--memory-limit 8KiB"]:
+    for split in [
+        "--devices 0,0,0",
+        "--streams 3",
+        "--memory-limit 400KiB",
+        "--memory-limit 64KiB",
+    ]:
         assert_same_result(lockstep.result(config, "--backend", backend, *split.split()), expected)
 
 

@@ -1,10 +1,10 @@
 // The time-tiled kernel: backends/tiling/team_kernel.hpp in OpenCL C, which has the reasons.
 //
-// The host defines THREADS, SCRATCH and SLOTS. C has no templates, so it puts this text in
+// The host defines SERIAL and SLOTS. C has no templates, so it puts this text in
 // twice: with GENERAL 1 and then 0, each with its CELLS and its names for TEAM_TILE and TEAM_STEP.
 
 #if GENERAL
-#if THREADS == 1
+#if SERIAL
 #define COUNT span
 #define UNROLL_CELLS
 #define BARRIER(fences)
@@ -59,15 +59,15 @@ INLINE struct Drive drive_of(WORK_PARAMETERS, int number, Index first, int count
 #define ADD_SOURCE(source, signal)                                                            \
   UNROLL for (int f = 0; f < OPEN_FIELDS; ++f) {                                              \
     if (OPEN_FIELDS == 1 || f == source.field) {                                              \
-      const int end = THREADS == 1 ? source.end : CELLS;                                      \
-      UNROLL_CELLS for (int j = THREADS == 1 ? source.begin : 0; j < end; ++j) {              \
-        if (THREADS == 1 || source.mask >> j & 1) u[f][j] = fma(source.weight, signal, u[f][j]); \
+      const int end = SERIAL ? source.end : CELLS;                                      \
+      UNROLL_CELLS for (int j = SERIAL ? source.begin : 0; j < end; ++j) {              \
+        if (SERIAL || source.mask >> j & 1) u[f][j] = fma(source.weight, signal, u[f][j]); \
       }                                                                                       \
     }                                                                                         \
   }
 
 INLINE real pick(real u[FIELDS][CELLS], int field, int place) {
-#if THREADS == 1
+#if SERIAL
   return u[field][place];
 #else
   real value = 0;
@@ -97,7 +97,7 @@ INLINE void TEAM_STEP(real u[FIELDS][CELLS], real coefficients[COEFFICIENTS][GEN
     const int left = stage_left(s);
     const int right = stage_right(s);
     UNROLL_CELLS for (int j = 0; j < COUNT; ++j) near[j] = u[stage_reads(s)][j];
-#if THREADS == 1
+#if SERIAL
     for (int k = 0; k < REACH; ++k) near[-1 - k] = near[COUNT + k] = 0;
 #else
     UNROLL for (int k = 0; k < REACH; ++k) {
@@ -127,7 +127,7 @@ INLINE void TEAM_STEP(real u[FIELDS][CELLS], real coefficients[COEFFICIENTS][GEN
 }
 
 INLINE void TEAM_TILE(WORK_PARAMETERS, global const struct Tile* tile, local real* scratch) {
-  const int rank = THREADS == 1 ? 0 : get_local_id(0);
+  const int rank = SERIAL ? 0 : get_local_id(0);
   const int span = tile->span_end - tile->span_begin;
   real u[FIELDS][CELLS];
   real coefficients[COEFFICIENTS][GENERAL ? CELLS : 1];
@@ -185,9 +185,9 @@ INLINE void TEAM_TILE(WORK_PARAMETERS, global const struct Tile* tile, local rea
     BARRIER(CLK_LOCAL_MEM_FENCE);
 
     struct Slots slots = {scratch + rank * SLOTS, scratch + max(rank - 1, 0) * SLOTS,
-                          scratch + min(rank + 1, THREADS - 1) * SLOTS, 2 * REACH};
+                          scratch + min(rank + 1, (int)get_local_size(0) - 1) * SLOTS, 2 * REACH};
 #if GENERAL
-    if (THREADS == 1 || tile->source_begin < tile->source_end || tile->tap_begin < tile->tap_end) {
+    if (SERIAL || tile->source_begin < tile->source_end || tile->tap_begin < tile->tap_end) {
       for (int left = steps;; --left) {
         if (has_sites) {
           if (driven && left < steps) {
@@ -217,7 +217,7 @@ INLINE void TEAM_TILE(WORK_PARAMETERS, global const struct Tile* tile, local rea
     } else
 #endif
     {
-#if THREADS > 1 && STAGES % 2
+#if !SERIAL && STAGES % 2
 #pragma unroll 2
 #else
 #pragma unroll 1
@@ -242,13 +242,9 @@ INLINE void TEAM_TILE(WORK_PARAMETERS, global const struct Tile* tile, local rea
 }
 
 #if !GENERAL
-// NVIDIA's compiler ignores a cap on registers if the size is stated, and promises to launch only 256
-// threads if it is not.
-#if !defined(REGISTERS_CAPPED) || THREADS > 256
-__attribute__((reqd_work_group_size(THREADS, 1, 1)))
-#endif
-kernel void advance(WORK_PARAMETERS) {
-  local real scratch[THREADS == 1 ? 1 : SCRATCH];
+// The team's size is left open: one build then serves every grid, and NVIDIA's compiler would ignore
+// its cap on registers if the size were stated.
+kernel void advance(WORK_PARAMETERS, local real* scratch) {
   global const struct Tile* tile = tile_of(launch, tables, get_group_id(0));
   if (tile->general) {
     general_tile(WORK_ARGUMENTS, tile, scratch);
