@@ -71,9 +71,10 @@ constexpr TeamShape gpu_team_shape(UpdateShape update, int value_bytes) {
           .load_cost = 60};
 }
 
-// On a CPU a team is one thread, whose cells fill its first-level cache.
+// On a CPU a team is one thread, whose cells fill its first-level cache. Arrays a multiple of 4 KiB
+// apart would make loads wait for unrelated stores.
 constexpr TeamShape serial_team_shape(UpdateShape update) {
-  const int cells = greater(2048 / (update.fields + 1), 256);
+  const int cells = greater(2560 / (update.fields + 1), 256);
   return {cells, cells, 1, 1, 0, update.reach, 12};
 }
 
