@@ -8,3 +8,9 @@ lockstep_library(cpu SOURCES cpu.cpp kernels.cpp lane_grid.cpp
 set_source_files_properties(kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Vectors pass through the point updates, which are always inlined, so no ABI is involved.
 target_compile_options(lockstep_cpu PRIVATE -Wno-psabi)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  # Highway's NEON asks for this extension, and GCC gives implicit constructors only the file's own.
+  # None of its instructions is used, and the scalar kernels remain for processors without it.
+  set_source_files_properties(kernels.cpp PROPERTIES
+    COMPILE_OPTIONS -march=armv8-a+crypto COMPILE_DEFINITIONS HWY_COMPILE_ALL_ATTAINABLE)
+endif()
