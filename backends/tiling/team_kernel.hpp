@@ -8,7 +8,7 @@
 #pragma once
 
 #include "backends/tiling/team_shape.hpp"
-#include "backends/tiling/work.hpp"
+#include "backends/tiling/team_sites.hpp"
 #include "equations/stage.hpp"
 
 namespace lockstep {
@@ -23,7 +23,7 @@ class TeamTile {
 
   LOCKSTEP_INLINE void run() {
     load_coefficients();
-    if constexpr (General) find_sites();
+    if constexpr (General) sites_.find();
     int done = 0;
     do {
       const int steps = static_cast<int>(lesser(job().steps - done, tile_.depth));
@@ -31,7 +31,7 @@ class TeamTile {
       Slots slots = first_slots();
       if (General && (Team::serial || tile_has_sites())) {
         for (int left = steps;; --left) {
-          if (has_sites_) visit_sites(left<steps, left> 0);
+          sites_.visit(u_, steps > left, left > 0);
           if (left == 0) break;
           apply_stages<0>(slots);
         }
@@ -49,16 +49,17 @@ class TeamTile {
   static constexpr int cells = Cells;
   static constexpr int reach = reach_of<U>();
   static_assert(cells >= reach, "a thread trades cells only with the threads beside it");
-  static_assert(Team::serial || !General || cells < 32, "a mask has a bit for each cell");
 
   LOCKSTEP_INLINE Job job() const { return work_.job(tile_); }
-  LOCKSTEP_INLINE Index first() const { return tile_.span_begin + team_.rank() * cells; }
+  LOCKSTEP_INLINE bool tile_has_sites() const {
+    return tile_.source_begin < tile_.source_end || tile_.tap_begin < tile_.tap_end;
+  }
 
   // The cells that this thread computes. A serial team need not go past the span.
   LOCKSTEP_INLINE int count() const { return Team::serial ? span_ : cells; }
 
   LOCKSTEP_INLINE void load_coefficients() {
-    const Index first = this->first();
+    const Index first = tile_.span_begin + team_.rank() * cells;
     const bool dense = Work::has_run_per_cell(tile_);
     Index run = General ? work_.run_at(tile_, lesser(first, tile_.span_end - 1)) : tile_.run_begin;
     LOCKSTEP_UNROLL_CELLS
@@ -105,13 +106,6 @@ class TeamTile {
     }
   }
 
-  struct Places {
-    int begin, end;
-    LOCKSTEP_INLINE bool contains(int place) const { return begin <= place && place < end; }
-  };
-  LOCKSTEP_INLINE static Places narrowed(Range range) {
-    return {static_cast<int>(range.begin), static_cast<int>(range.end)};
-  }
   LOCKSTEP_INLINE Places places_of(Range range) const {
     return narrowed(range.within({tile_.span_begin, tile_.span_end}).shifted(-tile_.span_begin));
   }
@@ -211,111 +205,6 @@ class TeamTile {
     }
   }
 
-  // A source, as far as it lies in this thread's cells.
-  struct Drive {
-    Places places;
-    unsigned mask;  // a bit for each of the places
-    int field, signal;
-    T weight;
-  };
-  LOCKSTEP_INLINE Drive drive_of(Index number) const {
-    const TileSource source = work_.sources()[number];
-    const Range own = Range{source.begin, source.end}.shifted(-first()).within({0, count()});
-    return {narrowed(own), Team::serial ? 0 : (1U << own.end) - (1U << own.begin),
-            static_cast<int>(source.field), static_cast<int>(source.signal),
-            work_.template values<T>()[source.weight]};
-  }
-
-  // A tap in this thread's cells.
-  struct Sample {
-    int field, place, column;
-  };
-  LOCKSTEP_INLINE Sample sample_of(Index number) const {
-    const TileTap tap = work_.taps()[number];
-    return {static_cast<int>(tap.field), static_cast<int>(tap.cell - first()),
-            static_cast<int>(tap.column)};
-  }
-
-  LOCKSTEP_INLINE bool tile_has_sites() const {
-    return tile_.source_begin < tile_.source_end || tile_.tap_begin < tile_.tap_end;
-  }
-
-  LOCKSTEP_INLINE void find_sites() {
-    const Job job = this->job();
-    const Range own{first(), first() + cells};
-    const Range sources = work_.sources_in(tile_, own);
-    sources_ = narrowed(sources);
-    if (!sources.empty()) source_ = drive_of(sources.begin);
-    signals_ = reinterpret_cast<const T*>(work_.signals) + job.signals_at;
-    signals_per_step_ = static_cast<int>(job.signals);
-
-    const Range taps = work_.taps_in(tile_, written(tile_, job).within(own));
-    taps_ = narrowed(taps);
-    if (!taps.empty()) tap_ = sample_of(taps.begin);
-    taps_per_sample_ = static_cast<int>(job.taps);
-    between_samples_ = static_cast<int>(lesser(job.tap_every - 1, job.steps));
-    has_sites_ = !sources.empty() || !taps.empty();
-    samples_ = reinterpret_cast<T*>(work_.samples) + job.samples_at;
-    until_sample_ =
-        static_cast<int>(taps.empty() ? job.steps : lesser(job.first_sample, job.steps));
-  }
-
-  // Between two steps: the sources end one, and the taps begin the next.
-  LOCKSTEP_INLINE void visit_sites(bool after_step, bool before_step) {
-    const bool driven = sources_.begin < sources_.end;
-    if (after_step && driven) drive();
-    if (!before_step) return;
-    if (until_sample_-- == 0) record();
-    if (driven) signal_ = signals_[source_.signal];  // it may have to come from memory
-  }
-
-  // Registers cannot be indexed at run time, so these test every cell, unless serial.
-  LOCKSTEP_INLINE void record() {
-    take(tap_);
-    LOCKSTEP_UNROLL_BY(1)
-    for (int t = taps_.begin + 1; t < taps_.end; ++t) take(sample_of(t));
-    samples_ += taps_per_sample_;
-    until_sample_ = between_samples_;
-  }
-
-  LOCKSTEP_INLINE void take(const Sample& tap) const {
-    T value = 0;
-    if constexpr (Team::serial) {
-      value = u_[tap.field][tap.place];
-    } else {
-      LOCKSTEP_UNROLL
-      for (int f = 0; f < open_fields<U>; ++f) {
-        const unsigned mask = f == tap.field ? 1U << tap.place : 0;
-        LOCKSTEP_UNROLL_CELLS
-        for (int j = 0; j < cells; ++j) value = mask >> j & 1 ? u_[f][j] : value;
-      }
-    }
-    samples_[tap.column] = value;
-  }
-
-  LOCKSTEP_INLINE void drive() {
-    add(source_, signal_);
-    LOCKSTEP_UNROLL_BY(1)
-    for (int s = sources_.begin + 1; s < sources_.end; ++s) {
-      const Drive source = drive_of(s);
-      add(source, signals_[source.signal]);
-    }
-    signals_ += signals_per_step_;
-  }
-
-  LOCKSTEP_INLINE void add(const Drive& source, T signal) {
-    LOCKSTEP_UNROLL
-    for (int f = 0; f < open_fields<U>; ++f) {
-      if (open_fields < U >> 1 && f != source.field) continue;
-      const Places places = Team::serial ? source.places : Places{0, cells};
-      LOCKSTEP_UNROLL_CELLS
-      for (int j = places.begin; j < places.end; ++j) {
-        if (Team::serial || source.mask >> j & 1)
-          u_[f][j] = mul_add(source.weight, signal, u_[f][j]);
-      }
-    }
-  }
-
   const Team& team_;
   const Work& work_;
   const Tile& tile_;
@@ -323,19 +212,7 @@ class TeamTile {
   int span_ = static_cast<int>(tile_.span_end - tile_.span_begin);
   T u_[U::fields][cells];
   T c_[U::coefficients][General ? cells : 1];
-
-  // Those of a general tile's sources and taps that lie in this thread's cells.
-  Places sources_{}, taps_{};
-  bool has_sites_ = false;
-  Drive source_{};  // the first, and its signal for this step
-  T signal_ = 0;
-  const T* signals_ = nullptr;
-  int signals_per_step_ = 0;
-  T* samples_ = nullptr;
-  Sample tap_{};  // the first
-  int taps_per_sample_ = 0;
-  int until_sample_ = 0;
-  int between_samples_ = 0;
+  TeamSites<U, T, cells, Team> sites_{team_, work_, tile_};
 };
 
 // Advances the launch's tile number `index`.

@@ -5,7 +5,7 @@
 
 namespace lockstep {
 
-// The most threads that transpose their cells together. A team is a multiple of it, or serial.
+// The most threads that transpose their cells together. A team is whole warps, or serial.
 constexpr int widest_block = 16;
 constexpr int warp_threads = 32;
 constexpr int plain_threads = 256;

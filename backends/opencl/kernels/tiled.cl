@@ -1,4 +1,5 @@
-// The time-tiled kernel: backends/tiling/team_kernel.hpp in OpenCL C, which has the reasons.
+// The time-tiled kernel: backends/tiling/team_kernel.hpp and team_sites.hpp in OpenCL C. Those have
+// the reasons.
 //
 // The host defines SERIAL and SLOTS. C has no templates, so it puts this text in
 // twice: with GENERAL 1 and then 0, each with its CELLS and its names for TEAM_TILE and TEAM_STEP.
