@@ -127,7 +127,7 @@ def backend(request, backends):
 
 
 @pytest.fixture
-def mpirun():
+def mpirun(tmp_path_factory):
     """Gives the launcher of so many ranks on this machine."""
     if not shutil.which("mpirun") or not (PROGRAM.parents[1] / "lib/lockstep/mpi.so").exists():
         pytest.skip("needs Open MPI and the mpi module")
@@ -135,7 +135,9 @@ def mpirun():
         "--allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,tcp "
         "--mca btl_tcp_if_include lo --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1"
     )
-    return lambda ranks: ["mpirun", *flags.split(), "-n", str(ranks)]
+    # Launchers that run side by side would create and remove one scratch folder.
+    scratch = ["--mca", "orte_tmpdir_base", str(tmp_path_factory.mktemp("mpi"))]
+    return lambda ranks: ["mpirun", *flags.split(), *scratch, "-n", str(ranks)]
 
 
 @pytest.fixture
