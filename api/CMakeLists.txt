@@ -1,8 +1,8 @@
 find_package(nlohmann_json REQUIRED)
 
 lockstep_library(api
-  SOURCES agreement.cpp backends.cpp bench.cpp check.cpp compare.cpp configs.cpp converge.cpp
-    export.cpp fits.cpp json.cpp outputs.cpp picture.cpp plotter.cpp progress_meter.cpp result_in_memory.cpp resume.cpp
+  SOURCES agreement.cpp backends.cpp bench.cpp check.cpp check_picture.cpp compare.cpp configs.cpp converge.cpp
+    export.cpp  json.cpp outputs.cpp picture.cpp plotter.cpp progress_meter.cpp result_in_memory.cpp resume.cpp
     run.cpp stepper.cpp stored_run.cpp suite.cpp trace_file.cpp validate.cpp
   PUBLIC lockstep_config lockstep_exact lockstep_registry lockstep_results lockstep_validation
   PRIVATE nlohmann_json::nlohmann_json)

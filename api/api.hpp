@@ -161,7 +161,8 @@ RunResult run(const RunRequest& request);
 struct CheckRequest {
   Config config;
   std::filesystem::path output = {};  // by default the config's own; it is not written
-  // Draws the fits of complex indices, into `output` if that names a picture, or else beside it.
+  // Draws the grid and the fits of indices, into `output` if that names a picture, or else beside
+  // it.
   bool plot = false;
   bool force = false;
 };

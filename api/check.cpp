@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "api/fits.hpp"
+#include "api/check_picture.hpp"
 #include "api/outputs.hpp"
 #include "api/run_parts.hpp"
 #include "model/fit_checks.hpp"
@@ -19,7 +19,7 @@ CheckResult check(const CheckRequest& request) {
   if (request.plot) {
     picture = is_picture(output) ? std::exchange(output, config.output)
                                  : std::filesystem::path(output).replace_extension(".check.png");
-    plot_fits(fits, {picture, request.force}, config.inputs);
+    draw_check(model, fits, {picture, request.force}, config.inputs);
   }
   return {.equation = name_of(model.problem->equation),
           .precision = name_of(model.scheme.precision),

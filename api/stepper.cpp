@@ -20,7 +20,7 @@ std::vector<StateField> state_fields(const Model& model) {
   const std::array periodic{scheme.periodic, scheme.periodic_across[0], scheme.periodic_across[1]};
   std::vector<StateField> fields;
   for (const FieldInfo& info : model.diagnostics->fields) {
-    if (!info.stored || std::ssize(fields) == shape_of(scheme.update).fields) break;
+    if (!info.stored || std::ssize(fields) == shape_of(scheme.update).dense()) break;
     std::vector<Index> shape = shape_of(model.axes());
     for (std::size_t a = 0; a < shape.size(); ++a)
       shape[a] += Index{(info.faces >> a & 1) && !periodic[a]};
@@ -30,8 +30,9 @@ std::vector<StateField> state_fields(const Model& model) {
   return fields;
 }
 
-Scheme without_taps(Scheme scheme) {
+Scheme recording_nothing(Scheme scheme) {
   scheme.taps.clear();
+  scheme.fourier.clear();
   return scheme;
 }
 
@@ -56,7 +57,7 @@ struct Stepper::Engine {
   Engine(const RunPlan& plan, std::string name, const RunOptions& options)
       : backend(std::move(name)),
         machine(open_checked_machine(backend, options, solo(), plan)),
-        scheme(without_taps(plan.first().scheme)),
+        scheme(recording_nothing(plan.first().scheme)),
         stepper(scheme, machine, place(scheme, longest_window, machine)) {
     StateTransfer(plan.first(), machine, stepper).upload(plan.first().initial);
   }

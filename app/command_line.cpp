@@ -196,7 +196,7 @@ class CommandLine {
                           "my.yaml", check_command);
     add_config(check, "The result, in place of output.file; or the picture");
     check->add_flag("--plot", arguments_.plot,
-                    "Draw the fits of complex indices, as NAME.check.png");
+                    "Draw the grid and any fits of indices, as NAME.check.png");
 
     CLI::App* bench = add("bench", "Time backends side by side",
                           "laplacian --backends cuda,opencl --streams 1,8", bench_command);

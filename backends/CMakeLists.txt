@@ -1,5 +1,6 @@
 add_library(lockstep_backend_interface INTERFACE)
 lockstep_publish(lockstep_backend_interface INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/backend.hpp)
+lockstep_publish(lockstep_backend_interface INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/fourier)
 target_link_libraries(lockstep_backend_interface INTERFACE lockstep_equations)
 
 add_subdirectory(host)

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "base/parallel.hpp"
-#include "equations/scheme.hpp"
+#include "equations/state_layout.hpp"
 
 namespace lockstep {
 
@@ -72,7 +72,7 @@ struct Advance {
   Index samples_at = 0;  // the row of [sample][tap] for the first sample taken
 };
 
-// One pass through memory. Field f of a state buffer starts at value f * field_stride. A pass
+// One pass through memory. A state buffer has the StateLayout of `field_stride` cells. A pass
 // writes exactly its regions of `out` and the samples of the taps within them. Of `in`, it reads
 // only the cells that those regions depend on.
 struct Pass {
@@ -83,6 +83,16 @@ struct Pass {
   const Buffer* signals = nullptr;
   Buffer* samples = nullptr;
   std::span<const Advance> advances;  // one for each subdomain
+};
+
+#include "backends/fourier/launch.hpp"
+
+// Adds one sample to the Fourier sums of some cells of one field.
+struct FourierPass {
+  FourierLaunch launch;
+  Precision precision;
+  const Buffer *state, *phases;
+  Buffer* sums;
 };
 
 // Commands run in order, and perhaps after the call returns. Positions here count bytes.
@@ -106,6 +116,7 @@ class Queue {
       download(from, at, to.first(to_size(width)));
   }
   virtual void advance(const Pass& pass) = 0;
+  virtual void add_sample(const FourierPass& pass) = 0;
   virtual EventPtr record() = 0;
   // Later work waits for the event; the caller does not.
   virtual void wait(const Event& event) = 0;

@@ -17,4 +17,11 @@ void set_thread_count(int threads);
 // rethrown, so that a failure does not depend on timing.
 void parallel_for(Index count, const std::function<void(Index)>& body);
 
+// The same for [0, count) in blocks of `size`.
+inline void parallel_blocks(Index count, Index size, const std::function<void(Range)>& body) {
+  parallel_for(ceil_div(count, size), [&](Index k) {
+    body({k * size, lesser((k + 1) * size, count)});
+  });
+}
+
 }  // namespace lockstep

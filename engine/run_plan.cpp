@@ -9,6 +9,7 @@
 
 #include "base/parallel.hpp"
 #include "engine/outcome.hpp"
+#include "engine/split/part_sums.hpp"
 #include "engine/split/placement.hpp"
 
 namespace lockstep {
@@ -80,6 +81,8 @@ RunPlan::RunPlan(Study study, const SavedResults* saved)
       variant.outline = outline_of(*model);
       variant.cells = scheme.cells * scheme.plane();
       variant.plane = scheme.plane();
+      variant.further_values =
+          StateLayout(scheme, scheme.all(), 0).values() + sum_values(scheme, scheme.all());
       variant.device_bytes = device_bytes(scheme, scheme.cells);
       if (variant.timeline().steps < variant.first_step()) {
         throw model->problem->error(
@@ -115,10 +118,12 @@ void RunPlan::add_state_datasets() {
   Index cells = 0;
   Index memory = 1;
   for (const Variant& variant : variants_) {
-    fields = std::max<Index>(fields, shape_of(variant.update).fields);
     cells = std::max(cells, variant.cells);
     memory = std::max(memory, variant.outline.memory_size);
   }
+  for (const Variant& variant : variants_)
+    fields = std::max(fields,
+                      shape_of(variant.update).dense() + ceil_div(variant.further_values, cells));
   const auto add = [&](const std::string& path, ValueType type, const std::vector<Index>& shape) {
     Dataset dataset{path, "1", "", type, layout_.sweep, {}};
     for (const Index size : shape) dataset.dimensions.push_back({"", size, Growth::fixed});
@@ -143,14 +148,21 @@ std::shared_ptr<const Model> RunPlan::model(Index number) const {
 
 StateSource RunPlan::start(Index number, const Model& model) const {
   if (!variant(number).resumed) return model.initial;
-  return [this, number, plane = model.scheme.plane()](Range cells, std::span<double> fields) {
-    const auto count = to_size(cells.size() * plane);
-    for (int f = 0; f < shape_of(variant(number).update).fields; ++f) {
-      saved_->read(state_path, number, state_offset(f, cells.begin * plane),
-                   fields.subspan(to_size(f) * count, count));
+  return [this, number, &scheme = model.scheme](Range cells, std::span<double> fields) {
+    const StateLayout layout(scheme, cells);
+    for (int f = 0; f < layout.fields; ++f) {
+      if (layout.count(f, cells) == 0) continue;
+      saved_->read(state_path, number, state_offset(scheme, f, cells.begin),
+                   fields.subspan(to_size(layout.position(f, cells.begin)),
+                                  to_size(layout.count(f, cells))));
     }
     if (std::isnan(fields.front())) throw no_state();
   };
+}
+
+void RunPlan::read_sums(Index number, const Scheme& scheme, Index offset,
+                        std::span<double> values) const {
+  saved_->read(state_path, number, sums_offset(scheme) + offset, values);
 }
 
 void RunPlan::restore(Index number, Recorder& recorder) const {
@@ -161,8 +173,18 @@ void RunPlan::restore(Index number, Recorder& recorder) const {
   recorder.restore(memory);
 }
 
-Index RunPlan::state_offset(int field, Index cell) const {
-  return field * layout_.datasets[to_size(state_dataset())].dimensions.back().size + cell;
+Index RunPlan::state_row() const {
+  return layout_.datasets[to_size(state_dataset())].dimensions.back().size;
+}
+
+Index RunPlan::state_offset(const Scheme& scheme, int field, Index cell) const {
+  const StateLayout confined(scheme, scheme.all(), 0);
+  return field < confined.dense ? field * state_row() + cell * scheme.plane()
+                                : confined.dense * state_row() + confined.position(field, cell);
+}
+
+Index RunPlan::sums_offset(const Scheme& scheme) const {
+  return state_offset(scheme, shape_of(scheme.update).fields, 0);
 }
 
 std::string RunPlan::label(Index number) const {
@@ -206,7 +228,7 @@ Index RunPlan::cells() const {
 double RunPlan::updates_left() const {
   double updates = 0;
   for (const Variant& variant : variants_) {
-    updates += real(cells_in(variant.outline.axes)) *
+    updates += real(updated_cells(variant.outline.axes)) *
                real(variant.timeline().steps - variant.first_step());
   }
   return updates;

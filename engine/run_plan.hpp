@@ -29,7 +29,8 @@ struct Variant {
   Update update = Update::heat;
   Index cells = 0;  // of the scheme, in all its planes
   Index plane = 1;
-  double device_bytes = 0;  // about
+  Index further_values = 0;  // of its confined fields and its Fourier sums
+  double device_bytes = 0;   // about
   std::optional<VariantProgress> resumed;
 
   const Timeline& timeline() const { return outline.timeline; }
@@ -65,6 +66,8 @@ class RunPlan {
   std::shared_ptr<const Model> model(Index number) const;
   // The variant's state at its first step.
   StateSource start(Index number, const Model& model) const;
+  // Some of a resumed variant's Fourier sums.
+  void read_sums(Index number, const Scheme& scheme, Index offset, std::span<double> values) const;
   // If the variant is resumed, gives its Recorder the memory that it was saved with.
   void restore(Index number, Recorder& recorder) const;
 
@@ -84,8 +87,11 @@ class RunPlan {
   int state_dataset() const { return static_cast<int>(layout_.datasets.size()) - 3; }
   int progress_dataset() const { return state_dataset() + 1; }
   int memory_dataset() const { return state_dataset() + 2; }
-  // Where a cell's field lies in the state dataset.
-  Index state_offset(int field, Index cell) const;
+  // The state dataset has a row for each dense field. The confined fields and then the Fourier sums
+  // follow without gaps, through as many rows as they take.
+  Index state_row() const;
+  Index state_offset(const Scheme& scheme, int field, Index cell) const;
+  Index sums_offset(const Scheme& scheme) const;
 
  private:
   std::shared_ptr<const Model> lower_variant(Index number, bool warned) const;

@@ -54,6 +54,9 @@ class WatchedQueue final : public Queue {
   void advance(const Pass& pass) override {
     timed(Activity::kernel, "kernel", [&] { queue_->advance(pass); });
   }
+  void add_sample(const FourierPass& pass) override {
+    timed(Activity::kernel, "monitor", [&] { queue_->add_sample(pass); });
+  }
   EventPtr record() override { return queue_->record(); }
   void wait(const Event& event) override { queue_->wait(event); }
 

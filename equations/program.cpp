@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "equations/physics.hpp"
+
 namespace lockstep {
 namespace {
 
@@ -27,8 +29,8 @@ int arithmetic_in(const Graph& graph) {
 }  // namespace
 
 // A depth-first walk. Its stack is explicit, since a formula may be thousands of operations deep.
-StageProgram::StageProgram(const Graph& whole, std::vector<Result> outputs)
-    : results(std::move(outputs)) {
+StageProgram::StageProgram(const Graph& whole, std::vector<Result> outputs, int own_zone)
+    : results(std::move(outputs)), zone(own_zone) {
   std::vector<int> numbers(whole.size(), -1);
   const auto is_missing = [&](int node) { return numbers[to_size(node)] < 0; };
   for (Result& result : results) {
@@ -63,7 +65,13 @@ StageProgram StageProgram::interior() const {
   }
   std::vector<Result> outputs = results;
   for (Result& result : outputs) result.node = unwalled(result.node);
-  return {rewired, std::move(outputs)};
+  return {rewired, std::move(outputs), zone};
+}
+
+bool StageProgram::changes_nothing() const {
+  return std::ranges::all_of(results, [&](const Result& result) {
+    return graph[to_size(result.node)] == GraphNode{Op::field, result.field};
+  });
 }
 
 std::vector<StageProgram::Neighbours> StageProgram::neighbours() const {
@@ -78,28 +86,49 @@ std::vector<StageProgram::Neighbours> StageProgram::neighbours() const {
   return all;
 }
 
+Reach reach_of(const StageProgram& stage) {
+  Reach reach;
+  for (const GraphNode& node : stage.graph) {
+    for (std::size_t axis = 0; node.op == Op::field && axis < 3; ++axis) {
+      reach.before[axis] = greater(reach.before[axis], -node.offset[axis]);
+      reach.after[axis] = greater(reach.after[axis], node.offset[axis]);
+    }
+  }
+  return reach;
+}
+
+// A stage with a zone corrects the last one without. It reads no neighbour that either has written,
+// so the two reach only as far as the wider does.
+std::vector<Reach> reaches_from(const std::vector<StageProgram>& stages) {
+  std::vector<Reach> reaches(stages.size() + 1);
+  Reach later;
+  for (std::size_t s = stages.size(); s-- > 0;) {
+    const Reach own = reach_of(stages[s]);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      reaches[s].before[axis] =
+          greater(reaches[s + 1].before[axis], later.before[axis] + own.before[axis]);
+      reaches[s].after[axis] =
+          greater(reaches[s + 1].after[axis], later.after[axis] + own.after[axis]);
+    }
+    if (stages[s].zone < 0) later = reaches[s];
+  }
+  return reaches;
+}
+
 // Kernels need at least one coefficient and a reach of one, since arrays and halos cannot be empty.
 UpdateProgram make_program(int fields, int coefficients, std::vector<StageProgram> stages,
                            int axes) {
   UpdateShape shape{fields, greater(coefficients, 1), 1};
   shape.axes = axes;
-  int step_left = 0;
-  int step_right = 0;
   int signals = 0;
   for (const StageProgram& stage : stages) {
-    int left = 0;
-    int right = 0;
     int halo_values = 0;
     for (const StageProgram::Neighbours& read : stage.neighbours()) {
-      left = greater(left, read.left);
-      right = greater(right, read.right);
+      shape.stage_reach = std::max({shape.stage_reach, read.left, read.right});
       halo_values += read.left + read.right;
     }
-    step_left += left;
-    step_right += right;
-    shape.stage_reach = std::max({shape.stage_reach, left, right});
     shape.halo_values = greater(shape.halo_values, halo_values);
-    shape.code_size += arithmetic_in(stage.interior().graph);
+    if (stage.zone < 0) shape.code_size += arithmetic_in(stage.interior().graph);
     for (const auto& result : stage.results) {
       shape.scratch = greater(shape.scratch, result.field + 1 - fields);
     }
@@ -107,7 +136,8 @@ UpdateProgram make_program(int fields, int coefficients, std::vector<StageProgra
       if (node.op == Op::signal) signals = greater(signals, node.index + 1);
     }
   }
-  shape.reach = std::max({1, step_left, step_right});
+  const Reach reach = reaches_from(stages).front();
+  shape.reach = std::max({1, reach.before[0], reach.after[0]});
   return {shape, std::move(stages), signals};
 }
 
@@ -117,7 +147,7 @@ Update::Update(UpdateProgram program)
 std::optional<BuiltIn> Update::built_in() const { return program_->built_in; }
 
 bool Update::is_compiled_ahead() const {
-  return program_->built_in || (program_->physics && program_->physics->poles == 0);
+  return program_->built_in || std::ranges::count(physics_compiled_ahead(), program_->physics) > 0;
 }
 
 std::strong_ordering Update::operator<=>(const Update& other) const {
@@ -136,6 +166,7 @@ int operations_per_update(const Update& update) {
   const int neighbours = 2 * shape_of(update).stage_reach;
   int count = 0;
   for (const StageProgram& stage : update.program().stages) {
+    if (stage.zone >= 0) continue;
     const Graph graph = stage.interior().graph;
     GraphBuilder builder(Precision::f64);
     for (int shift = 0; shift < neighbours; ++shift) add_shifted(builder, graph, shift);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "equations/program.hpp"
+
 namespace lockstep {
 
 void RunLengthRows::append(Index cells, std::span<const double> row) {
@@ -27,6 +29,10 @@ RunLengthRows RunLengthRows::slice(Range range) const {
     part.append(cells(run).within(range).size(), row(run));
   }
   return part;
+}
+
+const Zone& Scheme::zone_of_field(int field) const {
+  return zones[to_size(update.program().zone_of_field(field))];
 }
 
 RunLengthRows unrolled_coefficients(const Scheme& scheme, Range cells) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "equations/update.hpp"
+#include "equations/zone.hpp"
 
 namespace lockstep {
 
@@ -45,9 +46,6 @@ struct Source {
   double weight = 0;
 };
 
-// A range of cells along each of x, y and z.
-using Box = std::array<Range, 3>;
-
 // A source in two or three dimensions. It acts as a Source does, but at once after the stage that
 // completes its field.
 struct BoxSource {
@@ -56,6 +54,7 @@ struct BoxSource {
   int signal = 0;
   std::array<Index, 3> strides{};  // through `weights`; 0 along an axis on which they do not depend
   std::vector<double> weights;
+  int signal_stride = 0;  // if it is 1, each further plane takes the next signal
 };
 
 // Records a field of a cell as it is before each step n with n % Scheme::tap_every == 0.
@@ -63,6 +62,21 @@ struct Tap {
   Index cell = 0;  // in two or three dimensions, counted through all planes
   int field = 0;   // of a built-in update in 1D, only 0 or 1
 };
+
+// After each step that leaves n steps taken, with n % Scheme::fourier_every == 0, for each angle
+// and each cell of each part:
+//   re = fma(field, cos(n angle), re),  im = fma(field, sin(n angle), im).
+struct FourierSums {
+  struct Part {
+    int field = 0;
+    Zone cells;
+  };
+  std::vector<double> angles;
+  std::vector<Part> parts;
+};
+
+// GPUs move memory in pieces of this size, so rows that fill whole ones are faster.
+constexpr Index sector_bytes = 32;
 
 // Is given some consecutive planes with equal coefficients, and the rows of the cells of one.
 using PlaneVisitor = std::function<void(Range planes, const RunLengthRows& rows)>;
@@ -89,12 +103,18 @@ struct Scheme {
   std::vector<Tap> taps;
   Index tap_every = 1;
 
+  std::vector<FourierSums> fourier = {};
+  Index fourier_every = 1;
+
   // These are for two and three dimensions, where they replace `coefficients` and `sources`.
   std::array<Index, 2> across{1, 1};  // the cells along y and z
   std::array<bool, 2> periodic_across{};
   std::function<void(Range, const PlaneVisitor&)> planes = {};  // visits them in order
   Index most_planes = 0;  // an upper bound on the visits to all planes, to plan memory by
   std::vector<BoxSource> box_sources = {};
+  std::array<Zone, zone_count> zones{};
+  // For each of the update's profiles, a value for each cell of its zone along its axis.
+  std::vector<std::vector<double>> profiles = {};
 
   int axes() const { return shape_of(update).axes; }
   // The cells of a plane.
@@ -102,6 +122,13 @@ struct Scheme {
   // The cell or the plane of `all()` in which a tap lies.
   Index place_of(const Tap& tap) const { return tap.cell / plane(); }
   Range all() const { return {0, cells}; }
+  // The zone of a confined field or of a profile.
+  const Zone& zone_of_field(int field) const;
+  // How many of a zone's planes, or of their images, lie between plane 0 and this one.
+  Index plane_rank(const Zone& zone, Index plane) const {
+    const Index own = periodic ? wrap(plane, cells) : plane;
+    return (plane - own) / cells * zone.axes[0].size() + zone.axes[0].rank_of(own);
+  }
   // How many of `steps` record the taps.
   Index samples_in(Range steps) const {
     return ceil_div(steps.end, tap_every) - ceil_div(steps.begin, tap_every);

@@ -44,8 +44,15 @@ struct Physics {
   int axes = 2;
   bool lossy = false;
   int poles = 0;
+  bool absorbing = false;  // whether it has the memory of a CPML
+  bool tensor = false;     // whether cut cells couple the components of E; only with `absorbing`
   auto operator<=>(const Physics&) const = default;  // NOLINT(modernize-use-nullptr)
 };
+
+// The zones of such an update. Those before the poles' hold the absorbers across x, y and z.
+constexpr int pole_zone = 3;
+constexpr int cut_zone = 4;
+constexpr int zone_count = 5;
 
 // How a user's formulas are stepped. Those of `update` give next values, and the others rates.
 enum class Method { update, euler, rk4 };
@@ -60,6 +67,11 @@ struct UpdateShape {
   int halo_values = 2 * reach;  // at most so many values of other cells are read by one stage
   int code_size = 0;            // the operations of a user's update, by which its code grows
   int axes = 1;
+  int confined = 0;  // the last so many of the fields exist only in a zone
+  // Further fields, which are only read. Each varies along one axis, and lies in its absorbers.
+  int profiles = 0;
+
+  constexpr int dense() const { return fields - confined; }
 };
 
 struct UpdateProgram;

@@ -141,6 +141,7 @@ Timeline make_timeline(const Problem& problem, Clock clock, CadenceNeeds needs,
                        const std::optional<Cadence>& resumed) {
   Timeline timeline;
   timeline.steps = clock.steps;
+  timeline.peak_step = needs.peak_step;
   timeline.has_probes = !problem.probes.empty();
   bool point_probes = false;
   for (const Probe& probe : problem.probes) {

@@ -34,6 +34,7 @@ struct CadenceNeeds {
   Index check_every = 0;     // the steps between checks of `until`
   Index spectrum_every = 0;  // the widest spacing of taps that a spectrum allows; 0 without one
   Index summary_samples = Index{1} << 16;  // about how many samples the summary's sums need
+  Index peak_step = 0;                     // as in Timeline
 };
 
 // About `steps` between checks of `until`, but even, and enough for a check to cost little.

@@ -9,20 +9,21 @@ namespace lockstep {
 // The state of some cells, to be filled. It is 0 on entry.
 struct StateRows {
   Range cells;
-  double* first;
-  Index stride;
-  Index plane = 1;
+  double* all;  // of the layout, which numbers cells `offset` higher and may have more
+  const StateLayout& layout;
+  Index offset;
   std::span<double> field(int index) const {
-    return {first + index * stride, to_size(cells.size() * plane)};
+    return {all + layout.position(index, cells.begin + offset),
+            to_size(layout.count(index, cells.shifted(offset)))};
   }
 };
 
 // Makes a Model's `initial` of a function that fills cells numbered from the left wall.
 StateSource initial_state_by_blocks(std::function<void(const StateRows&)> fill, Index offset,
-                                    int count, Index plane);
+                                    const Scheme& scheme);
 
-// A field's place among those of the diagnostics. Throws InputError if there is none of that name.
-int field_number(const Problem& problem, const Diagnostics& diagnostics, const std::string& key,
+// A field's place among some. Throws InputError if there is none of that name.
+int field_number(const Problem& problem, std::span<const FieldInfo> fields, const std::string& key,
                  const std::string& name);
 
 // What an equation makes of a problem in any dimension. Its scheme has no taps yet.
@@ -33,6 +34,7 @@ struct Lowered {
   Clock clock;
   Scheme scheme;
   std::vector<Signal> signals;
+  GeneratedSignals generated = {};
   StateSource initial;
   std::shared_ptr<const Diagnostics> diagnostics;
   RecordingPlan recording;

@@ -78,7 +78,8 @@ void check_dropped_properties(const Mesh& mesh, std::vector<std::string>& warnin
   const Material* background = problem.material ? &*problem.material : nullptr;
   const Material* dense = dense_material(mesh);
   std::set<const Material*> seen;
-  for (const Segment& segment : mesh.domain().segments) {
+  for (const Segment* own : Domain::all_of(mesh.domain())) {
+    const Segment& segment = *own;
     const Material* material = segment.material;
     if (!material || !seen.insert(material).second) continue;
     const std::vector<std::string> dropped = background && segment.layer && material != background
@@ -87,9 +88,10 @@ void check_dropped_properties(const Mesh& mesh, std::vector<std::string>& warnin
     if (!dropped.empty()) {
       warnings.push_back(problem.about(
           material->key,
-          fmt::format("a layer does not take {} from `material`; state in the layer what it "
+          fmt::format("a {1} does not take {0} from `material`; state in the {1} what it "
                       "should have",
-                      fmt::join(dropped, " or "))));
+                      fmt::join(dropped, " or "),
+                      material->key.starts_with("shapes") ? "shape" : "layer")));
     } else if (dense && !find_property(material, Property::density)) {
       warnings.push_back(problem.about(
           material->key, fmt::format("without `density` it has a density of 1, far below that of "

@@ -22,6 +22,11 @@ constexpr int poles_in_a_cell = 16;
 constexpr Index plane_cells = 1'000'000'000;
 constexpr Index varying_cells = 100'000'000;  // along one axis, each with a material of its own
 constexpr Index source_weights = 100'000'000;
+constexpr Index shapes = 2'000'000;  // with their repeats and periodic images
+constexpr Index polygon_points = 10'000;
+
+constexpr Index monitors = 1000;
+constexpr Index monitor_points = 10'000;  // also of `spectrum` and `scattering` in 2D and 3D
 
 // Of heat that depends on the temperature. The pieces are those on each side of the coldest start.
 constexpr int substances = 64;

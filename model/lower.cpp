@@ -15,8 +15,8 @@ namespace lockstep {
 namespace {
 
 Lowered lower_equation(const ProblemPtr& problem, const LowerOptions& options) {
-  if (problem->spectrum && problem->equation != Equation::maxwell) {
-    throw problem->error("spectrum", "only `equation: maxwell` has a spectrum");
+  if (problem->spectrum && problem->across.empty() && problem->equation != Equation::maxwell) {
+    throw problem->error("spectrum", "in 1D, only `equation: maxwell` has a spectrum");
   }
   const TimeRequest& time = problem->time;
   if (time.steady && !(*time.steady > 0)) {
@@ -102,8 +102,7 @@ std::vector<int> stored_fields(const Model& model) {
   const std::vector<FieldInfo>& fields = model.diagnostics->fields;
   const std::vector<std::string>& wanted = problem.output.field_names;
   for (const std::string& name : wanted) {
-    if (fields[to_size(field_number(problem, *model.diagnostics, "output.fields", name))].stored)
-      continue;
+    if (fields[to_size(field_number(problem, fields, "output.fields", name))].stored) continue;
     throw problem.error(
         "output.fields",
         fmt::format("`{}` is never stored in frames; record it with a probe", name));
@@ -129,24 +128,29 @@ void plan_frames(Model& model) {
 }  // namespace
 
 StateSource initial_state_by_blocks(std::function<void(const StateRows&)> fill, Index offset,
-                                    int count, Index plane) {
-  return [fill = std::move(fill), offset, count, plane](Range cells, std::span<double> fields) {
-    const Index block_size = greater<Index>((Index{1} << 15) / plane, 2);
+                                    const Scheme& scheme) {
+  Scheme bare;
+  bare.update = scheme.update;
+  bare.cells = scheme.cells;
+  bare.across = scheme.across;
+  bare.zones = scheme.zones;
+  return [fill = std::move(fill), offset, bare](Range cells, std::span<double> fields) {
+    const StateLayout layout(bare, cells);
+    const Index block_size = greater<Index>((Index{1} << 15) / layout.plane, 2);
     parallel_for(ceil_div(cells.size(), block_size), [&](Index block) {
-      const Index skipped = block * block_size;
-      const Range part = Range{0, block_size}.shifted(cells.begin + skipped).within(cells);
-      const StateRows state{part.shifted(-offset), fields.data() + skipped * plane,
-                            cells.size() * plane, plane};
-      for (int f = 0; f < count; ++f) std::ranges::fill(state.field(f), 0.0);
+      const Range part =
+          Range{0, block_size}.shifted(cells.begin + block * block_size).within(cells);
+      const StateRows state{part.shifted(-offset), fields.data(), layout, offset};
+      for (int f = 0; f < layout.fields; ++f) std::ranges::fill(state.field(f), 0.0);
       fill(state);
     });
   };
 }
 
-int field_number(const Problem& problem, const Diagnostics& diagnostics, const std::string& key,
+int field_number(const Problem& problem, std::span<const FieldInfo> fields, const std::string& key,
                  const std::string& name) {
   std::vector<std::string> names;
-  for (const FieldInfo& field : diagnostics.fields) names.push_back(field.name);
+  for (const FieldInfo& field : fields) names.push_back(field.name);
   const auto found = std::ranges::find(names, name);
   if (found != names.end()) return static_cast<int>(found - names.begin());
   const bool is_polarized = problem.equation == Equation::maxwell && problem.across.size() == 1;
@@ -187,13 +191,15 @@ std::shared_ptr<const Model> lower(Problem problem, const LowerOptions& options)
   model.recording = std::move(parts.recording);
   model.recording.until.steady = model.problem->time.steady;
   if (model.problem->time.decayed) model.recording.until.decayed = model.problem->time.decayed;
-  model.signals = {model.problem, parts.clock.dt, parts.signals};
+  model.signals = {model.problem, parts.clock.dt, parts.signals, parts.generated};
   // Only a sweep goes without a summary, and it lowers thousands of problems.
   const Index effort =
       options.summarised ? 100'000 / (1 + std::ssize(model.signals.list) / 4) + 500 : 400;
   model.timeline = choose_timeline(model, parts, options, effort);
   model.scheme = std::move(parts.scheme);
-  model.scheme.signals = static_cast<int>(parts.signals.size());
+  model.scheme.signals = static_cast<int>(parts.signals.size()) + parts.generated.count;
+  model.scheme.fourier = model.recording.sums;
+  model.scheme.fourier_every = model.recording.sums_every;
   model.scheme.taps = model.recording.readout.taps();
   model.scheme.tap_every = model.timeline.cadence.tap_every;
   model.initial = parts.initial;

@@ -25,7 +25,7 @@ RecordingPlan plan_recording(const Discretisation& parts) {
   RecordingPlan plan = parts.recording;
   plan.layers = parts.mesh.domain().layers;
   for (const Probe& probe : problem.probes) {
-    const int field = field_number(problem, *parts.diagnostics, probe.key, probe.field);
+    const int field = field_number(problem, parts.diagnostics->fields, probe.key, probe.field);
     const FieldInfo& info = parts.diagnostics->fields[to_size(field)];
     const auto stretch = locate(problem, parts.mesh.domain(), probe.key, probe.place);
     const int observable =
@@ -69,14 +69,15 @@ Scheme make_scheme(const Discretisation& parts) {
 
 Lowered lower_line(const ProblemPtr& problem, const LowerOptions& options) {
   const Discretisation parts = discretise_equation(problem, options);
+  Scheme scheme = make_scheme(parts);
+  StateSource initial = initial_state_by_blocks(parts.initial, parts.mesh.grid.offset, scheme);
   return {.grid = parts.mesh.grid,
           .across = {},
           .stability = parts.stability,
           .clock = parts.clock,
-          .scheme = make_scheme(parts),
+          .scheme = std::move(scheme),
           .signals = parts.forcing.signals,
-          .initial = initial_state_by_blocks(parts.initial, parts.mesh.grid.offset,
-                                             shape_of(parts.update).fields, 1),
+          .initial = std::move(initial),
           .diagnostics = parts.diagnostics,
           .recording = plan_recording(parts),
           .cadences = parts.cadences,

@@ -42,6 +42,7 @@ double exp(double x);
 double log(double x);
 double sin(double x);
 double cos(double x);
+double atan2(double y, double x);
 }  // namespace portable
 
 // Sums term(i) for i in [0, count), in an order that `count` alone fixes. Short blocks keep the

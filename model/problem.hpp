@@ -18,6 +18,7 @@
 #include "base/error.hpp"
 #include "equations/expression.hpp"
 #include "equations/scheme.hpp"
+#include "model/band.hpp"
 #include "model/function.hpp"
 
 namespace lockstep {
@@ -26,7 +27,11 @@ enum class Equation { heat, wave, maxwell, schrodinger, stencil, custom };
 enum class Units { si, natural };
 enum class Geometry { plane, cylinder, sphere };
 enum class Side { left, right };
-enum class Polarization { ez, hz };  // in 2D, the field that is out of the plane
+// In 2D, the field that is out of the plane. In 3D, the electric field of a plane wave.
+enum class Polarization { ez, hz, ey };
+enum class Smoothing { tensor, diagonal, none };
+
+using Point = std::array<double, 3>;
 
 // Named as in the config.
 enum class Property {
@@ -115,6 +120,21 @@ struct Layer {
   std::shared_ptr<const Starts> initial;  // may be null
 };
 
+// What lies within a box, within a radius along its round axes, and within a polygon if it has
+// points. So a cylinder has two round axes, and the box gives its height.
+struct ShapeRequest {
+  Layer layer;  // its key, name, material and start
+  bool is_conductor = false;
+  Point from{-Bounds::unlimited, -Bounds::unlimited, -Bounds::unlimited};
+  Point to{Bounds::unlimited, Bounds::unlimited, Bounds::unlimited};
+  unsigned round_axes = 0;  // as bits
+  Point centre{};
+  double radius = 0;
+  std::vector<std::array<double, 2>> points = {};
+  std::array<Index, 3> count{1, 1, 1};  // of its lattice
+  Point step{};
+};
+
 struct Wall {
   enum class Type {
     padding,
@@ -169,12 +189,19 @@ struct Probe {
   Place place;
 };
 
-struct SpectrumRequest {
-  double from = 0;
-  double to = 0;
-  Index points = 201;
-  std::optional<Material> incident, substrate;
-  bool in_hertz = false;  // whether `from` and `to` are frequencies, and not vacuum wavelengths
+struct Monitor {
+  enum class Type { field, flux };
+  std::string key;
+  std::string name;
+  Type type = Type::field;
+  Place place;
+  std::vector<double> points = {};  // frequencies or vacuum wavelengths
+  bool in_hertz = false;
+  std::vector<std::string> fields = {};  // if there are any, a field monitor stores only those
+};
+
+struct SpectrumRequest : Band {
+  std::optional<Material> incident = {}, substrate = {};
 };
 
 struct GridRequest {
@@ -236,15 +263,19 @@ struct Problem {
   Geometry geometry = Geometry::plane;
   std::optional<double> absolute_zero;  // on the scale of u, if that is stated
   Polarization polarization = Polarization::ez;
+  Smoothing smoothing = Smoothing::tensor;
   TimeRequest time;
   std::optional<Material> material;
   std::vector<Layer> layers;
+  std::vector<ShapeRequest> shapes;
   std::vector<FittedMaterial> fits;
   Starts initial;
   std::optional<Boundary> boundary;
   std::vector<Excitation> sources;
   std::vector<Probe> probes;
+  std::vector<Monitor> monitors;
   std::optional<SpectrumRequest> spectrum;
+  std::optional<Band> scattering;
   std::vector<double> weights;
   CustomEquation custom;
   OutputRequest output;
@@ -252,6 +283,19 @@ struct Problem {
 
   // "file:line" of a key, or of its nearest ancestor that the config has; thread-safe.
   std::function<std::string(const std::string& key)> locate;
+
+  // The key that asks for a plane wave, or null.
+  const char* plane_wave() const {
+    return spectrum ? "spectrum" : scattering ? "scattering" : nullptr;
+  }
+  // The layers, and then the shapes as layers.
+  std::vector<const Layer*> all_layers() const {
+    std::vector<const Layer*> all;
+    all.reserve(layers.size() + shapes.size());
+    for (const Layer& layer : layers) all.push_back(&layer);
+    for (const ShapeRequest& shape : shapes) all.push_back(&shape.layer);
+    return all;
+  }
 
   // "file:line: key: text"
   std::string about(const std::string& key, const std::string& text) const {

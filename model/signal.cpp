@@ -29,12 +29,13 @@ std::vector<double> Signals::sample(Index signal, Index first, Index stride, Ind
 
 std::vector<double> Signals::sample(Range steps) const {
   constexpr Index block_steps = 8192;
-  const Index count = std::ssize(list);
+  const Index count = std::ssize(list) + generated.count;
   std::vector<double> values(to_size(steps.size() * count));
-  parallel_for(count == 0 ? 0 : ceil_div(steps.size(), block_steps), [&](Index block) {
+  if (generated.count > 0) generated.fill(steps, values.data() + list.size(), count);
+  parallel_for(list.empty() ? 0 : ceil_div(steps.size(), block_steps), [&](Index block) {
     const Index skipped = block * block_steps;
     const Index size = lesser(block_steps, steps.size() - skipped);
-    for (Index signal = 0; signal < count; ++signal) {
+    for (Index signal = 0; signal < std::ssize(list); ++signal) {
       Index at = skipped * count + signal;
       for (const double value : sample(signal, steps.begin + skipped, 1, size)) {
         values[to_size(at)] = value;

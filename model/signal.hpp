@@ -23,12 +23,20 @@ struct Signal {
   bool must_be_finite = true;
 };
 
+// Further signals, which are made together.
+struct GeneratedSignals {
+  int count = 0;
+  // Fills them in a row for each step. It is thread-safe, and fastest if steps come in order.
+  std::function<void(Range steps, double* first_row, Index row_size)> fill = {};
+};
+
 // The signals of a scheme. Sampling throws RunError, with the step and the key, for a value that is
 // not finite.
 struct Signals {
   std::shared_ptr<const Problem> problem;
   double dt = 0;
   std::vector<Signal> list;
+  GeneratedSignals generated = {};  // they follow the list
 
   // One signal's values for the steps first, first + stride, ...
   std::vector<double> sample(Index signal, Index first, Index stride = 1, Index count = 1) const;

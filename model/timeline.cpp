@@ -27,11 +27,12 @@ Index Timeline::next_stop(Index step) const {
   }
   if (has_integral_probes) stop = lesser(stop, next_multiple(step, cadence.probe_every));
   if (cadence.check_every > 0) stop = lesser(stop, next_multiple(step, cadence.check_every));
-  return stop;
+  return peak_step > step ? lesser(stop, peak_step) : stop;
 }
 
 bool Timeline::is_check(Index step) const {
-  return cadence.check_every > 0 && step > 0 && step % cadence.check_every == 0;
+  return step > 0 &&
+         (step == peak_step || (cadence.check_every > 0 && step % cadence.check_every == 0));
 }
 
 Extent Timeline::before(Index step) const {

@@ -21,6 +21,8 @@ struct Timeline {
   Index steps = 0;  // with `until`, the cap
   bool has_probes = false;
   bool has_integral_probes = false;  // these need the state, not just taps
+  // One more check, at which the energy is near its peak, for monitors to judge its decay by; or 0.
+  Index peak_step = 0;
 
   // The first step after `step` at which a Recorder must see the state; at most `steps`.
   Index next_stop(Index step) const;

@@ -57,10 +57,10 @@ Function band_pulse(double lowest, double highest, double amplitude) {
 }
 
 // The lower edge ends short of zero frequency, unless so wide a band would make the pulse too long.
-Pulse::Pulse(double lowest, double highest)
+Pulse::Pulse(double lowest, double highest, double steepness)
     : centre_((lowest + highest) / 2),
       half_width_((highest - lowest) / 2),
-      edge_(greater(lowest, highest / 20) / 6) {}
+      edge_(greater(lowest, highest / 20) / steepness) {}
 
 double Pulse::duration() const { return 2 * window / edge_; }
 double Pulse::energy() const { return lesser(pi / half_width_, std::sqrt(pi) / edge_) / 2; }

@@ -16,7 +16,8 @@ Function band_pulse(double lowest, double highest, double amplitude);
 // band, perhaps lossless, is then left alone and cannot keep the run from decaying.
 class Pulse {
  public:
-  Pulse(double lowest, double highest);  // angular frequencies
+  // The frequencies are angular. A steeper edge takes a longer pulse.
+  Pulse(double lowest, double highest, double steepness = 6);
 
   // `amplitude` is that of the envelope, which the signal itself stays below.
   Function scaled(double amplitude) const;

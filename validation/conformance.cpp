@@ -38,13 +38,14 @@ class Trial {
         queue_(device.make_queue()) {
     const Subdomain subdomain{&scheme, needed(steps), whole_};
     program_ = device.load({&subdomain, 1}, test.fuse);
-    std::vector<double> plane(to_size(layout_.plane));
+    std::vector<double> plane;
     for (int f = 0; f < layout_.fields; ++f) {
       for (Index cell = subdomain.cells.begin; cell < subdomain.cells.end; ++cell) {
-        for (Index k = 0; k < layout_.plane; ++k)
+        plane.resize(to_size(layout_.count(f, {cell, cell + 1})));
+        for (Index k = 0; k < std::ssize(plane); ++k)
           plane[to_size(k)] =
               synthetic_value(test.spec, f, wrap(cell, scheme.cells) * layout_.plane + k);
-        encode(scheme.precision, plane, &state_[to_size(layout_.at(f, cell))]);
+        encode(scheme.precision, plane, state_.data() + layout_.at(f, cell));
       }
     }
     if (scheme.signals > 0 && steps > 0) {
@@ -88,8 +89,8 @@ class Trial {
   }
 
   std::vector<double> field(int f) const {
-    std::vector<double> values(to_size(region_.size() * layout_.plane));
-    decode(scheme_.precision, &state_[to_size(layout_.at(f, region_.begin))], values);
+    std::vector<double> values(to_size(layout_.count(f, region_)));
+    decode(scheme_.precision, state_.data() + layout_.at(f, region_.begin), values);
     return values;
   }
 

@@ -59,8 +59,8 @@ void require_refinable(const Problem& problem) {
     }
   };
   require(problem.initial);
-  for (const Layer& layer : problem.layers) {
-    if (layer.initial) require(*layer.initial);
+  for (const Layer* layer : problem.all_layers()) {
+    if (layer->initial) require(*layer->initial);
   }
 }
 
@@ -73,7 +73,7 @@ Problem refined(const Model& coarse, Index factor, Index substeps) {
   if (timeline.has_probes) problem.output.probe_every = timeline.cadence.probe_every * substeps;
   if (factor == 1) return problem;
 
-  if (problem.spectrum) {
+  if (problem.spectrum && problem.across.empty()) {
     problem.grid.spacing = grid.spacing / static_cast<double>(factor);
     problem.grid.cells.reset();
   } else {
@@ -122,7 +122,7 @@ RunPlan plan_of(const Model& coarse, Index factor, Index& substeps) {
 std::shared_ptr<const Model> with_fixed_end(std::shared_ptr<const Model> stated,
                                             const Machine& machine) {
   Problem problem = *stated->problem;
-  if (problem.spectrum || stated->timeline.cadence.check_every == 0) return stated;
+  if (problem.plane_wave() || stated->timeline.cadence.check_every == 0) return stated;
   Index substeps = 1;
   const RunInMemory run = run_in_memory(plan_of(*stated, 1, substeps), machine);
   problem.time = {};
@@ -167,7 +167,11 @@ bool is_quantity(const Dataset& dataset, bool spectrum) {
   const std::string& path = dataset.path;
   if (dataset.dimensions.empty() || dataset.dimensions.back().coordinate == path) return false;
   // A spectrum's fields are what is left of the pulse, on a grid with padding of its own.
-  if (spectrum) return path.starts_with("/spectrum/") && path != "/spectrum/wavelength";
+  const bool is_power = dataset.dimensions.size() == 1 && !path.ends_with("/wavelength") &&
+                        !path.ends_with("/frequency") &&
+                        (path.starts_with("/spectrum/") || path.starts_with("/scattering/") ||
+                         path.starts_with("/monitors/"));
+  if (spectrum || is_power) return is_power;
   return path.starts_with("/probes/") || path.starts_with("/totals/") ||
          (dataset.dimensions.size() >= 2 && dataset.dimensions[0].growth == Growth::frames);
 }
@@ -210,7 +214,7 @@ Convergence study_convergence(const Study& study, const Machine& machine) {
     }
     std::size_t row = 0;
     for (const Dataset& dataset : plan.layout().datasets) {
-      if (!is_quantity(dataset, problem.spectrum.has_value())) continue;
+      if (!is_quantity(dataset, problem.plane_wave() != nullptr)) continue;
       if (level == 0) result.rows.push_back({dataset.path.substr(1), dataset.unit});
       values.resize(result.rows.size());
       values[row++][level] = comparable(dataset, run.datasets.at(dataset.path), factor);

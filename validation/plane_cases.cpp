@@ -45,8 +45,8 @@ ConformanceCase case_on(const PlaneGrid& grid, int axes, Precision precision, In
 std::vector<ConformanceCase> plane_cases(bool thorough) {
   std::vector<ConformanceCase> cases;
   std::vector<Physics> all = physics_compiled_ahead();
-  all.insert(all.end(),
-             {{Physics::Kind::maxwell_hz, 2, false, 2}, {Physics::Kind::maxwell, 3, true, 1}});
+  all.insert(all.end(), {{Physics::Kind::maxwell_hz, 2, false, 2},
+                         {Physics::Kind::maxwell, 3, true, 1, true, true}});
   for (const Precision precision : {Precision::f64, Precision::f32}) {
     for (std::size_t number = 0; number < all.size(); ++number) {
       if (!thorough && (number % 2 == 0) != (precision == Precision::f64)) continue;

@@ -41,7 +41,7 @@ SpotCheck::SpotCheck(const RunPlan& plan, std::shared_ptr<Device> reference)
   }
   for (Spot& spot : spots_) {
     spot.actual.resize(
-        to_size(shape_of(plan.variant(spot.variant).update).fields * spot.cells.size()));
+        to_size(shape_of(plan.variant(spot.variant).update).dense() * spot.cells.size()));
   }
 }
 
@@ -54,7 +54,8 @@ void SpotCheck::write(int dataset, Index variant, Index offset, std::span<const 
       spot->steps = VariantProgress::of(values)->step;
       continue;
     }
-    const Index row = plan_.state_offset(1, 0);
+    const Index row = plan_.state_row();
+    if (offset / row >= shape_of(plan_.variant(variant).update).dense()) continue;
     const Range written = Range{0, std::ssize(values)}.shifted(offset % row);
     const Range wanted = written.within(spot->cells);
     if (wanted.empty()) continue;
@@ -95,11 +96,13 @@ std::vector<double> SpotCheck::compute(const Spot& spot) const {
 
   const MirroredBuffer state(*reference_, layout.bytes());
   for (const OwnedRange& owned : Partition{{0, scheme.cells}}.owners_of(scheme, layout.cells)) {
-    const auto count = to_size(owned.cells.size() * plane);
-    std::vector<double> fields(to_size(layout.fields) * count);
+    const StateLayout given(scheme, owned.cells);
+    std::vector<double> fields(to_size(given.values()));
     model->initial(owned.cells, fields);
     for (int f = 0; f < layout.fields; ++f) {
-      encode(scheme.precision, std::span(fields).subspan(to_size(f) * count, count),
+      encode(scheme.precision,
+             std::span(fields).subspan(to_size(given.position(f, owned.cells.begin)),
+                                       to_size(given.count(f, owned.cells))),
              state.host->data() + layout.at(f, owned.cells.begin + owned.shift));
     }
   }
@@ -131,7 +134,7 @@ std::vector<double> SpotCheck::compute(const Spot& spot) const {
   queue->finish();
   std::vector<double> result(spot.actual.size());
   const auto count = to_size(spot.cells.size());
-  for (int f = 0; f < layout.fields; ++f) {
+  for (int f = 0; f < layout.dense; ++f) {
     decode(scheme.precision, state.host->data() + layout.at(f, planes.begin),
            std::span(result).subspan(to_size(f) * count, count));
   }

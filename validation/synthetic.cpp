@@ -7,6 +7,8 @@
 #include <random>
 
 #include "equations/formulas.hpp"
+#include "equations/physics.hpp"
+#include "equations/state_layout.hpp"
 
 namespace lockstep {
 namespace {
@@ -34,6 +36,8 @@ std::vector<double> stable_row(const Update& update, Random& random) {
   const BuiltIn kind = update.built_in().value_or(BuiltIn::heat);
   if (update.program().physics) {
     add(width, 0.05, 0.15);
+    const Physics& physics = *update.program().physics;
+    if (physics.tensor) row[to_size(YeeLayout(physics).cut)] = real(random.below(2));
   } else if (!update.built_in()) {
     add(width, 0.2, 0.5);
   } else if (kind >= BuiltIn::stencil_1) {
@@ -61,6 +65,26 @@ std::vector<double> stable_row(const Update& update, Random& random) {
 double magnitude(const SyntheticSpec& spec) {
   if (!spec.denormals) return 1;
   return spec.precision == Precision::f64 ? 0x1p-1021 : 0x1p-125;
+}
+
+// Absorbers lie at both ends of each axis that has ends, and the other zones anywhere.
+void add_zones(const Box& all, const std::function<Box()>& random_box, Random& random,
+               Scheme& scheme) {
+  const std::array periodic{scheme.periodic, scheme.periodic_across[0], scheme.periodic_across[1]};
+  const int profiles = shape_of(scheme.update).profiles;
+  for (std::size_t a = 0; a < to_size(profiles / 4); ++a) {
+    if (!periodic[a]) {
+      const Index most = lesser<Index>(all[a].end / 2, 9);
+      scheme.zones[a] = zone_of(all);
+      scheme.zones[a].axes[a].gap = {random.below(most + 1), all[a].end - random.below(most + 1)};
+    }
+    for (int k = 0; k < 4; ++k) {
+      for (double& value : scheme.profiles.emplace_back(scheme.zones[a].axes[a].size()))
+        value = random.between(0.1, 0.5);
+    }
+  }
+  scheme.zones[pole_zone] = zone_of(random_box());
+  scheme.zones[cut_zone] = zone_of(random.below(2) == 0 ? all : random_box());
 }
 
 // A layered grid has one row in a random box, and another round it.
@@ -98,6 +122,7 @@ void add_planes(const SyntheticSpec& spec, Random& random, Scheme& scheme) {
   scheme.planes = [planes](Range range, const PlaneVisitor& visit) {
     for (Index x = range.begin; x < range.end; ++x) visit({x, x + 1}, (*planes)[to_size(x)]);
   };
+  if (!spec.update.program().zones.empty()) add_zones(all, random_box, random, scheme);
   scheme.most_planes = spec.cells;
   scheme.most_runs = spec.cells * scheme.plane();
   if (!spec.sources_and_taps) return;
@@ -119,11 +144,13 @@ void add_planes(const SyntheticSpec& spec, Random& random, Scheme& scheme) {
       BoxSource source{cells, count % fields, count % 2, {0, cells[2].size(), 1}, {}};
       source.weights.resize(to_size(cells[1].size() * cells[2].size()));
       for (double& weight : source.weights) weight = random.between(-0.1, 0.1);
+      if (count == 0 && cells[0].size() <= 8) source.signal_stride = 1;
+      scheme.signals = greater(scheme.signals, source.signal_stride * 8);
       scheme.box_sources.push_back(source);
     }
     scheme.taps.push_back(
         {(cells[0].begin * spec.across[0] + cells[1].begin) * spec.across[1] + cells[2].begin,
-         count++ % shape_of(spec.update).fields});
+         count++ % shape_of(spec.update).dense()});
   }
 }
 
@@ -179,9 +206,11 @@ double synthetic_value(const SyntheticSpec& spec, int field, Index cell) {
 }
 
 std::vector<double> synthetic_state(const SyntheticSpec& spec) {
+  const Scheme scheme = synthetic_scheme(spec);
+  const StateLayout layout(scheme, scheme.all());
   std::vector<double> state;
-  for (int field = 0; field < shape_of(spec.update).fields; ++field) {
-    for (Index cell = 0; cell < spec.cells * spec.across[0] * spec.across[1]; ++cell)
+  for (int field = 0; field < layout.fields; ++field) {
+    for (Index cell = 0; cell < layout.count(field, scheme.all()); ++cell)
       state.push_back(synthetic_value(spec, field, cell));
   }
   return state;

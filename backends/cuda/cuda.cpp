@@ -147,6 +147,15 @@ class CudaQueue final : public Queue {
     launch(program.kernel, args.launch.tiles, program.threads, arguments, program.shared_bytes);
   }
 
+  void add_sample(const FourierPass& pass) override {
+    FourierLaunch parameters = pass.launch;
+    std::array buffers{DeviceMemory::address(pass.state), DeviceMemory::address(pass.phases),
+                       DeviceMemory::address(pass.sums)};
+    void* arguments[] = {&parameters, buffers.data(), &buffers[1], &buffers[2]};
+    launch(cuda_fourier_kernel(pass.precision), ceil_div(parameters.cells, plain_threads),
+           plain_threads, arguments, 0);
+  }
+
   double peak_flops(Precision precision, Buffer& sink) override {
     double factor = 0.37;
     std::byte* address = DeviceMemory::address(&sink);

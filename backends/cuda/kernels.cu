@@ -1,4 +1,5 @@
 #include "backends/cuda/kernels.hpp"
+#include "backends/fourier/kernel.hpp"
 #include "backends/tiling/kernels.hpp"
 #include "equations/catalogue.hpp"
 
@@ -31,6 +32,13 @@ __global__ void __launch_bounds__(plain_threads)
 }
 
 template <class T>
+__global__ void fourier(const FourierLaunch launch, const T* __restrict__ state,
+                        const T* __restrict__ phases, T* __restrict__ sums) {
+  FourierKernel<T>{}.add_to_sums(&launch, Index{blockIdx.x} * blockDim.x + threadIdx.x, state,
+                                 phases, sums);
+}
+
+template <class T>
 __global__ void peak_flops(double factor, T* sink) {
   const T result = PeakFlops<T>{}.run_chains(static_cast<T>(threadIdx.x), static_cast<T>(factor));
   if (result < 0) *sink = result;
@@ -48,6 +56,11 @@ const void* cuda_plain_kernel(BuiltIn update, Precision precision) {
   return with_update(update, precision, [](auto u, auto t) {
     return reinterpret_cast<const void*>(&plain<decltype(u), decltype(t)>);
   });
+}
+
+const void* cuda_fourier_kernel(Precision precision) {
+  return precision == Precision::f64 ? reinterpret_cast<const void*>(&fourier<double>)
+                                     : reinterpret_cast<const void*>(&fourier<float>);
 }
 
 const void* cuda_peak_flops_kernel(Precision precision) {

@@ -85,18 +85,17 @@ CachedKernel::Binary run_compiler(const std::string& source,
 }  // namespace
 
 const std::string& why_no_nvrtc() {
+  constexpr const char* these =
+      "on cuda, a custom equation, and in 2D and 3D poles or losses in open space, need";
   static const std::string reason =
       CUDART_VERSION < 12080
-          ? "on cuda, a custom equation or poles in 2D or 3D need a build with CUDA 12.8 or later; "
-            "install that, and build again"
+          ? fmt::format("{} a build with CUDA 12.8 or later; install that, and build again", these)
       : nvrtc_library() && NVRTC(nvrtcGetSupportedArchs)
           ? ""
           : fmt::format(
-                "on cuda, a custom equation or poles in 2D or 3D need NVRTC (libnvrtc.so.{0}); "
-                "install the CUDA {0} "
-                "toolkit, or `pip install 'lockstep-fdtd[nvrtc]'`, or name its file in "
-                "LOCKSTEP_NVRTC",
-                cuda_major);
+                "{1} NVRTC (libnvrtc.so.{0}); install the CUDA {0} toolkit, or `pip install "
+                "'lockstep-fdtd[nvrtc]'`, or name its file in LOCKSTEP_NVRTC",
+                cuda_major, these);
   return reason;
 }
 

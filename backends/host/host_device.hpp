@@ -45,6 +45,7 @@ class HostQueue : public Queue {
   void advance(const Pass& pass) override {
     static_cast<const HostProgram*>(pass.program)->advance(pass);
   }
+  void add_sample(const FourierPass& pass) override;
   EventPtr record() override { return event_now(); }
   void wait(const Event& /*event*/) override {}
 };

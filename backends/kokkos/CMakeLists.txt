@@ -14,7 +14,7 @@ if(unsupported)
   return()
 endif()
 
-lockstep_module(kokkos SOURCES kernels.cpp kokkos.cpp plane_kernels.cpp
+lockstep_module(kokkos SOURCES fourier.cpp kernels.cpp kokkos.cpp plane_kernels.cpp
   PRIVATE lockstep_host_device lockstep_plane_kernels Kokkos::kokkos)
 if(Kokkos_INCLUDE_DIRS)
   # Debian's package, a part of Trilinos, gives the target a folder that does not exist.

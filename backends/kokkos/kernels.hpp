@@ -25,6 +25,7 @@ constexpr BlockShape block_shape(UpdateShape update, Index value_bytes) {
 }
 
 void launch(const Space& space, const TiledProgram& program, const KernelArguments& args);
+void launch(const Space& space, const FourierPass& pass, std::byte* (*address)(const Buffer*));
 // Returns the number of operations.
 double launch_peak_flops(const Space& space, Precision precision, std::byte* sink);
 

@@ -121,6 +121,10 @@ class KokkosQueue final : public Queue {
     const std::lock_guard lock(kokkos_mutex);
     launch(instance_.space, program, arguments);
   }
+  void add_sample(const FourierPass& pass) override {
+    const std::lock_guard lock(kokkos_mutex);
+    launch(instance_.space, pass, DeviceMemory::address);
+  }
   double peak_flops(Precision precision, Buffer& sink) override {
     const std::lock_guard lock(kokkos_mutex);
     return launch_peak_flops(instance_.space, precision, DeviceMemory::address(&sink));

@@ -34,6 +34,13 @@ cl::Kernel Builder::plane_kernel(const Update& update, Precision precision,
       shape ? multiprocessor_registers / (shape->threads() * shape->blocks) / 8 * 8 : 0);
 }
 
+cl::Kernel Builder::fourier_kernel(Precision precision) {
+  return kernel_of(
+      fmt::format("#define real {}\n{}{}{}", precision == Precision::f64 ? "double" : "float",
+                  embedded("dialect"), embedded("launch"), embedded("skeleton")),
+      "FOURIER", 0);
+}
+
 bool Builder::is_nvidia() const {
   return device_.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") !=
          std::string::npos;

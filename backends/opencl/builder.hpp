@@ -24,6 +24,7 @@ class Builder {
 
   // The same for two or three dimensions.
   cl::Kernel plane_kernel(const Update& update, Precision precision, const planes::Target& target);
+  cl::Kernel fourier_kernel(Precision precision);
   bool is_nvidia() const;
 
  private:

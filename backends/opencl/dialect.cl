@@ -20,6 +20,9 @@ typedef struct {
 #define LOCKSTEP_PRAGMA(text) _Pragma(#text)
 #define LOCKSTEP_UNROLL _Pragma("unroll")
 #define LOCKSTEP_UNROLL_BY(count) LOCKSTEP_PRAGMA(unroll count)
+#ifndef SERIAL
+#define SERIAL 0
+#endif
 #if SERIAL
 #define LOCKSTEP_UNROLL_CELLS
 #define LOCKSTEP_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")

@@ -30,6 +30,11 @@ kernel void entry(const PlaneLaunch launch, global const Byte* tables, global co
   const PlaneArguments args = {launch, tables, in, out, signals, samples, memory};
   sweep_tiles(&args, get_group_id(0));
 }
+#elif defined(FOURIER)
+kernel void entry(const FourierLaunch launch, global const real* restrict state,
+                  global const real* restrict phases, global real* restrict sums) {
+  add_to_sums(&launch, get_global_id(0), state, phases, sums);
+}
 #elif defined(PEAK_FLOPS)
 kernel void entry(const float factor, global real* sink) {
   const real result = run_chains(thread_rank(), factor);

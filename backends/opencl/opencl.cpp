@@ -175,6 +175,18 @@ class ClQueue final : public Queue {
     launch(program.kernel, parameters.tiles, program.threads);
   }
 
+  void add_sample(const FourierPass& pass) override {
+    constexpr int threads = 64;
+    cl::Kernel& kernel = fourier_kernels_[pass.precision];
+    if (!kernel()) kernel = builder_->fourier_kernel(pass.precision);
+    check(kernel.setArg(0, pass.launch), "set an argument");
+    cl_uint position = 1;
+    for (const Buffer* buffer :
+         std::initializer_list<const Buffer*>{pass.state, pass.phases, pass.sums})
+      check(kernel.setArg(position++, ClBuffer::of(*buffer)), "set an argument");
+    launch(kernel, ceil_div(pass.launch.cells, threads), threads);
+  }
+
   double peak_flops(Precision precision, Buffer& sink) override {
     if (on_cpu_) return 0;  // it would not fill the SIMD lanes, so it would be no ceiling
     // This kernel uses no update, so any will do.
@@ -211,6 +223,7 @@ class ClQueue final : public Queue {
 
   cl::CommandQueue queue_;
   std::shared_ptr<Builder> builder_;
+  std::map<Precision, cl::Kernel> fourier_kernels_;
   bool on_cpu_;
 };
 

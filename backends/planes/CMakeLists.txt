@@ -1,9 +1,10 @@
 lockstep_library(planes
-  SOURCES coefficient_maps.cpp instructions.cpp layout.cpp plane_program.cpp rings.cpp schedule.cpp
-    source.cpp streaming.cpp streaming_shape.cpp
+  SOURCES coefficient_maps.cpp instructions.cpp layout.cpp patch_tables.cpp plane_program.cpp
+    rings.cpp schedule.cpp source.cpp streaming.cpp streaming_shape.cpp streaming_stages.cpp zones.cpp
   PUBLIC lockstep_tiling)
 lockstep_embed(lockstep_planes plane_skeleton
-  skeleton/tables.hpp skeleton/common.hpp skeleton/wavefront.hpp skeleton/thread_cells.hpp)
+  skeleton/tables.hpp skeleton/common.hpp skeleton/wavefront.hpp skeleton/thread_cells.hpp
+  skeleton/thread_zones.hpp)
 
 # The built-in updates are printed as users' are, and that source is compiled with Lockstep.
 add_executable(lockstep_print_kernels print_kernels.cpp)

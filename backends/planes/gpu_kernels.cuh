@@ -35,9 +35,10 @@ struct GpuThread {
 #pragma push_macro("LOCKSTEP_INLINE")
 #undef LOCKSTEP_INLINE
 #define LOCKSTEP_INLINE __device__ __forceinline__ static
-#pragma nv_diag_suppress 550  // a plane is never read if its difference is carried
+// A plane is never read if its difference is carried, and a stage may read no coefficient.
+#pragma nv_diag_suppress 177, 550
 #include "gpu_kernels.inc"
-#pragma nv_diag_default 550
+#pragma nv_diag_default 177, 550
 #pragma pop_macro("LOCKSTEP_INLINE")
 #undef GLOBAL
 #undef SHARED

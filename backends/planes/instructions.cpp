@@ -61,7 +61,12 @@ void add_listing(const StageProgram& stage, const std::vector<Line>& lines, int 
 
 Instructions::Instructions(const UpdateProgram& program) {
   for (const StageProgram& stage : program.stages) {
-    add_listing(stage.interior(), lines_of(stage), program.shape.axes, *this);
+    const StageProgram interior = stage.interior();
+    if (stage.zone >= 0 && interior.changes_nothing()) {
+      listings.emplace_back();
+    } else {
+      add_listing(interior, lines_of(stage), program.shape.axes, *this);
+    }
     add_listing(stage, lines_of(stage), program.shape.axes, *this);
   }
 }

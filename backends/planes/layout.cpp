@@ -17,14 +17,15 @@ struct Stretch {
 };
 
 // Cuts an axis for blocks that hold `held` cells of it. At a wall they need no halo, but only the
-// `margin` of cells beyond it that one stage reads.
-std::vector<Stretch> cut_axis(int cells, bool periodic, int held, int before, int after,
-                              int margin) {
+// `margin` of cells beyond it that one stage reads. Cuts lie at multiples of `grain`.
+std::vector<Stretch> cut_axis(int cells, bool periodic, int held, int before, int after, int margin,
+                              int grain) {
   std::vector<Stretch> stretches;
   for (int begin = 0; begin < cells; begin = stretches.back().end) {
     const int first = periodic ? begin - before : greater(begin - before, -lesser(margin, before));
     const bool reaches_wall = !periodic && first + held >= cells + lesser(margin, after);
-    stretches.push_back({begin, reaches_wall ? cells : lesser(cells, first + held - after), first});
+    const int end = first + held - after;
+    stretches.push_back({begin, reaches_wall || end >= cells ? cells : end - end % grain, first});
   }
   return stretches;
 }
@@ -83,7 +84,7 @@ PlaneLayout::PlaneLayout(const Subdomain& subdomain, Index fuse, const Target& t
     if (fuse > 0) depth = static_cast<int>(lesser<Index>(fuse, depth));
   } else if (target.serial) {
     const Index area = cache_bytes(scheme.axes(), target.processors) /
-                       (schedule.slots(target.in_place()) * value_bytes(scheme.precision));
+                       (schedule.dense_slots(target.in_place()) * value_bytes(scheme.precision));
     held_columns = held(2, columns, rows == 1 ? greater<Index>(area, 256) : 320);
     held_rows =
         held(1, rows, greater<Index>(area / held_columns - halos(1), greater(2 * halos(1), 1)));
@@ -94,9 +95,13 @@ PlaneLayout::PlaneLayout(const Subdomain& subdomain, Index fuse, const Target& t
     concurrent_blocks = 4 * target.processors;
   }
 
+  // Stores of whole sectors make Maxwell's equations up to a third faster on a GPU.
+  const auto sector = static_cast<int>(sector_bytes / value_bytes(scheme.precision));
+  const bool aligns = target.streaming && columns % sector == 0 && held_columns - halos(2) >= 16;
   const auto cut = [&](std::size_t axis, int cells, int held_cells) {
     return cut_axis(cells, periodic[axis], held_cells, depth * reach.before[axis],
-                    depth * reach.after[axis], schedule.stage_reach);
+                    depth * reach.after[axis], schedule.stage_reach,
+                    axis == 2 && aligns ? sector : 1);
   };
   for (const Stretch& down : cut(1, rows, held_rows)) {
     for (const Stretch& across : cut(2, columns, held_columns)) {

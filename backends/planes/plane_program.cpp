@@ -4,133 +4,14 @@
 
 #include "backends/planes/coefficient_maps.hpp"
 #include "backends/planes/instructions.hpp"
+#include "backends/planes/patch_tables.hpp"
 #include "backends/planes/rings.hpp"
+#include "backends/planes/zones.hpp"
 #include "base/error.hpp"
 #include "equations/physics.hpp"
 
 namespace lockstep::planes {
 namespace {
-
-// Whether some cell of `held`, or the cell that it is an image of, lies in `cells`.
-bool meets(Range held, Range cells, Index period, bool periodic) {
-  if (!periodic) return !held.within(cells).empty();
-  return wrap(cells.begin - held.begin, period) < held.size() ||
-         wrap(held.begin - cells.begin, period) < cells.size();
-}
-
-// The sources and taps of each patch, one patch after the other.
-struct PatchContents {
-  // The sources' weights are appended to `values`.
-  PatchContents(const Scheme& scheme, const PlaneLayout& layout, std::vector<double>& values)
-      : patches(layout.patches) {
-    std::vector<PatchSource> all;
-    for (const BoxSource& source : scheme.box_sources) {
-      const auto [planes, rows, columns] = in_kernel_order(source.cells, scheme.axes());
-      const auto strides = in_kernel_order(source.strides, scheme.axes());
-      all.push_back({planes.begin, planes.end, std::ssize(values), strides[0], strides[1],
-                     strides[2], static_cast<int>(rows.begin), static_cast<int>(rows.end),
-                     static_cast<int>(columns.begin), static_cast<int>(columns.end), source.field,
-                     source.signal});
-      values.insert(values.end(), source.weights.begin(), source.weights.end());
-    }
-    for (Patch& patch : patches) {
-      patch.source_begin = static_cast<int>(sources.size());
-      std::ranges::copy_if(all, std::back_inserter(sources), [&](const PatchSource& source) {
-        return meets(Range{0, layout.held_rows}.shifted(patch.top),
-                     {source.row_begin, source.row_end}, layout.rows, layout.periodic[1]) &&
-               meets(Range{0, layout.held_columns}.shifted(patch.left),
-                     {source.column_begin, source.column_end}, layout.columns, layout.periodic[2]);
-      });
-      patch.source_end = static_cast<int>(sources.size());
-      patch.tap_begin = static_cast<int>(taps.size());
-      for (int number = 0; number < std::ssize(scheme.taps); ++number) {
-        const Tap& tap = scheme.taps[to_size(number)];
-        const auto row = static_cast<int>(tap.cell / layout.columns % layout.rows);
-        const auto column = static_cast<int>(tap.cell % layout.columns);
-        if (Range{patch.row_begin, patch.row_end}.contains(row) &&
-            Range{patch.column_begin, patch.column_end}.contains(column))
-          taps.push_back({scheme.place_of(tap), row, column, tap.field, number});
-      }
-      patch.tap_end = static_cast<int>(taps.size());
-    }
-  }
-
-  std::vector<Patch> patches;
-  std::vector<PatchSource> sources;
-  std::vector<PatchTap> taps;
-};
-
-// The row of coefficients that all the cells which a block holds have in a map, or a NoUniformRow.
-int common_row(const unsigned* map, const Patch& patch, const PlaneLayout& layout) {
-  const auto entry_at = [&](int row, int column) {
-    const bool inside = (layout.periodic[1] || Range{0, layout.rows}.contains(row)) &&
-                        (layout.periodic[2] || Range{0, layout.columns}.contains(column));
-    return inside ? map[wrap(row, layout.rows) * layout.columns + wrap(column, layout.columns)] : 0;
-  };
-  const unsigned first = entry_at(patch.top, patch.left);
-  bool uniform = true;
-  for (int column = patch.left; column < patch.left + layout.held_columns; ++column) {
-    const unsigned entry = entry_at(patch.top, column);
-    if (entry % 2 != 0) return MIXED_ROWS;
-    uniform &= entry == first;
-    for (int row = patch.top + 1; row < patch.top + layout.held_rows; ++row) {
-      if (entry_at(row, column) != entry) return MIXED_ROWS;
-    }
-  }
-  return uniform ? static_cast<int>(first / 2) : ROW_FOR_EACH_COLUMN;
-}
-
-std::vector<PatchPlane> planes_of_patch(const Scheme& scheme, Range planes,
-                                        const PlaneLayout& layout, const CoefficientMaps& maps,
-                                        const PatchContents& contents, const Patch& patch) {
-  const auto sources = std::span(contents.sources)
-                           .first(to_size(patch.source_end))
-                           .subspan(to_size(patch.source_begin));
-  const auto taps =
-      std::span(contents.taps).first(to_size(patch.tap_end)).subspan(to_size(patch.tap_begin));
-  std::vector<PatchPlane> table(to_size(planes.size()));
-  int common = MIXED_ROWS;
-  for (std::size_t at = table.size(); at-- > 0;) {
-    const Index plane = planes.begin + static_cast<Index>(at);
-    const bool same_map = at + 1 < table.size() && maps.map_numbers[at] == maps.map_numbers[at + 1];
-    if (!same_map)
-      common = common_row(&maps.maps[to_size(maps.map_numbers[at] * (scheme.plane() + 1))], patch,
-                          layout);
-    const auto drives = [&](const PatchSource& source) {
-      return Range{source.plane_begin, source.plane_end}.contains(wrap(plane, scheme.cells));
-    };
-    const bool busy = std::ranges::any_of(sources, drives) ||
-                      std::ranges::count(taps, plane, &PatchTap::plane) > 0;
-    table[at] = {busy ? SOURCE_OR_TAP : common, 1};
-    if (at + 1 < table.size() && table[at].row == table[at + 1].row &&
-        (same_map || table[at].row >= 0))
-      table[at].alike += lesser(table[at + 1].alike, 1 << 30);
-  }
-  return table;
-}
-
-// Returns the table as [plane][patch], and puts the slow patches first.
-std::vector<PatchPlane> patch_planes(const Scheme& scheme, Range planes, const PlaneLayout& layout,
-                                     const CoefficientMaps& maps, PatchContents& contents,
-                                     bool by_column, int& slow_patches) {
-  std::vector<std::pair<Patch, std::vector<PatchPlane>>> all;
-  for (const Patch& patch : contents.patches)
-    all.emplace_back(patch, planes_of_patch(scheme, planes, layout, maps, contents, patch));
-  const auto fast = std::stable_partition(all.begin(), all.end(), [&](const auto& entry) {
-    const auto is_slow = [&](const PatchPlane& own) {
-      return own.row < (by_column ? ROW_FOR_EACH_COLUMN : 0);
-    };
-    return 2 * std::ranges::count_if(entry.second, is_slow) > planes.size();
-  });
-  slow_patches = static_cast<int>(fast - all.begin());
-  std::vector<PatchPlane> table(all.size() * to_size(planes.size()));
-  for (std::size_t p = 0; p < all.size(); ++p) {
-    contents.patches[p] = all[p].first;
-    for (std::size_t at = 0; at < to_size(planes.size()); ++at)
-      table[at * all.size() + p] = all[p].second[at];
-  }
-  return table;
-}
 
 std::optional<std::size_t> number_among_compiled(const Scheme& scheme) {
   if (!scheme.update.is_compiled_ahead()) return std::nullopt;
@@ -150,7 +31,8 @@ PlaneProgram::PlaneProgram(Device& device, Queue& queue, const Subdomain& subdom
       compiled_number_(number_among_compiled(scheme_)) {
   const UpdateProgram& program = scheme_.update.program();
   CoefficientMaps maps(scheme_, subdomain.cells);
-  PatchContents contents(scheme_, layout_, maps.palette);
+  PatchTables contents(layout_, maps.palette);
+  const std::vector<int> zone_ranks = describe_zones(subdomain, maps.palette, launch_);
   const RingTables rings(program, layout_.schedule, target.in_place());
   const Instructions instructions(program);
   std::vector<float> rounded;
@@ -161,9 +43,10 @@ PlaneProgram::PlaneProgram(Device& device, Queue& queue, const Subdomain& subdom
     run_ends = maps.run_ends(layout_.rows, layout_.columns);
     equal_rows = maps.equal_rows(layout_.rows, layout_.columns);
   }
-  if (target.streaming)
-    streamed = patch_planes(scheme_, subdomain.cells, layout_, maps, contents,
-                            target.streaming->columns == 1, launch_.slow_patches);
+  if (target.streaming) {
+    streamed = contents.describe_planes(subdomain.cells, maps, target.streaming->columns == 1);
+    launch_.slow_patches = contents.slow_patches;
+  }
 
   std::vector<std::pair<Index, std::span<const std::byte>>> parts;
   const auto place = [&](const auto& table) {
@@ -181,6 +64,7 @@ PlaneProgram::PlaneProgram(Device& device, Queue& queue, const Subdomain& subdom
   launch_.run_ends_at = place(run_ends);
   launch_.equal_rows_at = place(equal_rows);
   launch_.patch_planes_at = place(streamed);
+  launch_.zone_ranks_at = place(zone_ranks);
   launch_.sweeps_at = place(rings.sweeps);
   launch_.rings_at = place(rings.rings);
   if (target.interprets) {
@@ -212,7 +96,8 @@ PlaneProgram::PlaneProgram(Device& device, Queue& queue, const Subdomain& subdom
   constexpr int aligned = 16;  // values, so that rows start on cache lines
   launch_.pitch = static_cast<int>(ceil_div(layout_.held_columns, aligned)) * aligned;
   launch_.area = launch_.pitch * layout_.held_rows;
-  launch_.slots = layout_.schedule.slots(target.in_place());
+  launch_.slots = rings.slots;
+  launch_.dense_slots = layout_.schedule.dense_slots(target.in_place());
   launch_.lanes = layout_.rows == 1 ? threads() : lesser(threads(), 32);
   const Index row = target.serial ? interpreted_cells : threads();
   // The rings are followed by the interpreter's rows, or by room for a RowFunction to read.
@@ -231,7 +116,9 @@ std::vector<RowLoop> PlaneProgram::row_loops() const {
   for (const StageProgram& whole : scheme_.update.program().stages) {
     const std::vector<Line> lines = lines_of(whole);
     for (const StageProgram& stage : {whole.interior(), whole}) {
-      RowLoop& loop = loops.emplace_back(RowLoop{stage.graph});
+      RowLoop& loop = loops.emplace_back();
+      if (stage.zone >= 0 && stage.changes_nothing()) continue;
+      loop.graph = stage.graph;
       for (int n = 0; n < std::ssize(stage.graph); ++n) {
         const GraphNode& node = stage.graph[to_size(n)];
         if (node.op == Op::field) {
@@ -276,6 +163,7 @@ PlaneLaunch PlaneProgram::prepare(const Pass& pass) const {
   }
   launch.origin = advance.origin;
   launch.field_stride = pass.field_stride;
+  place_confined_fields(scheme_, launch);
   launch.steps = static_cast<int>(advance.steps.size());
   launch.signals_at = advance.signals_at;
   launch.samples_at = advance.samples_at;

@@ -10,6 +10,7 @@ namespace lockstep::planes {
 struct RingTables {
   RingTables(const UpdateProgram& program, const Schedule& schedule, bool in_place);
 
+  int slots = 0;  // of all rings
   std::vector<Sweep> sweeps;
   std::vector<RingUse> rings;
 };

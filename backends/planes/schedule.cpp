@@ -6,17 +6,11 @@
 namespace lockstep::planes {
 namespace {
 
-Margins reach_of(const StageProgram& stage, int axes) {
-  Margins reach{};
-  for (const GraphNode& node : stage.graph) {
-    if (node.op != Op::field) continue;
-    const Offset offset = in_kernel_order(node.offset, axes);
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      reach.before[axis] = greater(reach.before[axis], -offset[axis]);
-      reach.after[axis] = greater(reach.after[axis], offset[axis]);
-    }
-  }
-  return reach;
+Margins margins_of(const Reach& reach, int axes) {
+  Margins margins{};
+  std::ranges::copy(in_kernel_order(reach.before, axes), margins.before);
+  std::ranges::copy(in_kernel_order(reach.after, axes), margins.after);
+  return margins;
 }
 
 // Whether it reads other cells of a line than its own.
@@ -45,16 +39,16 @@ int line_number(const std::vector<Line>& lines, const GraphNode& node) {
 Schedule::Schedule(const UpdateProgram& program, int steps) {
   const UpdateShape& shape = program.shape;
   const auto count = static_cast<int>(program.stages.size());
+  const std::vector<Reach> reaches = reaches_from(program.stages);
+  reach = margins_of(reaches.front(), shape.axes);
   std::vector<Margins> later(program.stages.size());
-  std::vector<int> last_writer(to_size(shape.fields + shape.scratch), -1);
+  std::vector<int> last_writer(to_size(shape.fields + shape.profiles + shape.scratch), -1);
+  Margins needed{};
   for (int s = count - 1; s >= 0; --s) {
-    later[to_size(s)] = reach;
-    const Margins own = reach_of(program.stages[to_size(s)], shape.axes);
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      reach.before[axis] += own.before[axis];
-      reach.after[axis] += own.after[axis];
-      if (axis > 0) stage_reach = std::max({stage_reach, own.before[axis], own.after[axis]});
-    }
+    later[to_size(s)] = needed;
+    if (program.stages[to_size(s)].zone < 0) needed = margins_of(reaches[to_size(s)], shape.axes);
+    const Reach own = reach_of(program.stages[to_size(s)]);
+    stage_reach = std::max({stage_reach, own.before[1], own.after[1], own.before[2], own.after[2]});
     for (const StageProgram::Result& result : program.stages[to_size(s)].results)
       last_writer[to_size(result.field)] = greater(last_writer[to_size(result.field)], s);
   }
@@ -63,10 +57,13 @@ Schedule::Schedule(const UpdateProgram& program, int steps) {
   const auto write = [&](int field, bool complete) {
     newest[to_size(field)] = static_cast<int>(versions.size());
     stages.back().writes.push_back(newest[to_size(field)]);
-    versions.push_back({field, stages.back().lag, complete});
+    versions.push_back({.field = field,
+                        .lag = stages.back().lag,
+                        .complete = complete,
+                        .zone = program.zone_of_field(field)});
   };
   stages.push_back({-1, -1, 0, {}, {}, {}});
-  for (int f = 0; f < shape.fields; ++f) write(f, true);
+  for (int f = 0; f < shape.fields + shape.profiles; ++f) write(f, f < shape.fields);
   for (int number = 0; number < steps * count; ++number) {
     const int s = number % count;
     const std::vector<Line> lines = lines_of(program.stages[to_size(s)]);
@@ -87,14 +84,17 @@ Schedule::Schedule(const UpdateProgram& program, int steps) {
       const Line oldest{result.field, stage.lag - old.lag - (old.planes - 1)};
       if (old.field == result.field && !reads_neighbours(program.stages[to_size(s)], oldest))
         versions.back().replaces = previous;
+      versions.back().corrects = program.stages[to_size(s)].zone >= 0;
     }
   }
 }
 
-int Schedule::slots(bool in_place) const {
+int Schedule::dense_slots(bool in_place) const {
   int sum = 0;
-  for (const Version& version : versions)
-    sum += version.planes - int{in_place && version.replaces >= 0};
+  for (const Version& version : versions) {
+    if (version.zone < 0)
+      sum += version.planes - int{version.corrects || (in_place && version.replaces >= 0)};
+  }
   return sum;
 }
 

@@ -26,6 +26,8 @@ struct Schedule {
     int planes = 1;  // that are held at a time
     // The version whose oldest plane each of this one's may overwrite, cell by cell; or -1.
     int replaces = -1;
+    bool corrects = false;  // whether it must do that, since its stage acts only in a zone
+    int zone = -1;          // of a confined field or a profile
   };
   struct Stage {
     int step, stage;  // both are -1 for the loading
@@ -36,8 +38,9 @@ struct Schedule {
 
   Schedule(const UpdateProgram& program, int steps);
 
-  // The planes of all versions, less those that are shared if they replace each other `in_place`.
-  int slots(bool in_place) const;
+  // The planes of all versions of dense fields, less those that are shared if they replace each
+  // other `in_place`.
+  int dense_slots(bool in_place) const;
 
   Margins reach{};      // of a step
   int stage_reach = 0;  // the most rows or columns that one stage reaches

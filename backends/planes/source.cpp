@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
 #include "backends/planes/schedule.hpp"
@@ -42,6 +43,7 @@ std::string print_cell_loop(const StageProgram& code, const std::vector<Line>& l
                                        fmt::format("{}[{}]", table, node.index));
     return node.op == Op::at_wall ? fmt::format("(real)({} == {})", value, node.offset[0]) : value;
   });
+  if (code.zone >= 0 && code.changes_nothing()) return "";
   for (std::size_t k = 0; k < code.results.size(); ++k)
     body += fmt::format("{}[i] = t{};\n", ring(lines.size() + k), code.results[k].node);
   std::string text;
@@ -81,7 +83,7 @@ std::string print_cell_loops(const Update& update, const std::string& qualifiers
 }
 
 std::string wavefront_source(const Update& update) {
-  std::size_t rings = to_size(shape_of(update).fields);
+  std::size_t rings = to_size(shape_of(update).fields + shape_of(update).profiles);
   for (const StageProgram& stage : update.program().stages)
     rings = greater(rings, lines_of(stage).size() + stage.results.size());
   return fmt::format("enum {{ MOST_RINGS = {} }};\n{}{}", rings,
@@ -90,12 +92,19 @@ std::string wavefront_source(const Update& update) {
 
 std::string streaming_source(const Update& update, const StreamingShape& shape) {
   const UpdateShape size = shape_of(update);
+  const auto has_walls = [](const StageProgram& stage) {
+    return stage.zone < 0 && tests_for_walls(stage);
+  };
   return fmt::format(
       "enum {{ WARPS = {}, ROWS = {}, COLUMNS = {}, DEPTH = {}, BLOCKS = {}, FIELDS = {}, "
-      "ROW_VALUES = {}, WALL_TESTS = {:d} }};\n{}{}",
-      shape.warps, shape.rows, shape.columns, shape.depth, shape.blocks, size.fields,
-      row_values(size), std::ranges::any_of(update.program().stages, tests_for_walls),
-      skeleton_file("thread_cells"), print_streaming_kernel(update, shape));
+      "CONFINED = {}, PROFILES = {}, KEPT_PLANES = {}, ROW_VALUES = {}, WALL_TESTS = {:d} "
+      "}};\n{}{}{}",
+      shape.warps, shape.rows, shape.columns, shape.depth, shape.blocks, size.dense(),
+      size.confined, size.profiles, std::bit_ceil(to_size((shape.depth - 1) * size.reach + 1)),
+      row_values(size), std::ranges::any_of(update.program().stages, has_walls),
+      skeleton_file("thread_cells"),
+      update.program().zones.empty() ? "" : skeleton_file("thread_zones"),
+      print_streaming_kernel(update, shape));
 }
 
 std::string program_source(const Update& update, Precision precision, bool serial,

@@ -21,10 +21,10 @@ double cost_of(const Update& update, int bytes, const Schedule& schedule,
   if (share < 0.25) return std::numeric_limits<double>::infinity();
   const UpdateShape size = shape_of(update);
   const double exchanges =
-      size.fields * (2.0 / shape.columns + (size.axes == 3 ? 3.0 / shape.rows : 0));
+      size.dense() * (2.0 / shape.columns + (size.axes == 3 ? 3.0 / shape.rows : 0));
   const double arithmetic = size.code_size + exchanges;
   // In the time that a value is loaded and stored, the GPU does about so many operations on one.
-  const double memory = size.fields * (bytes == 8 ? 94.0 : 72.0) / shape.depth;
+  const double memory = size.dense() * (bytes == 8 ? 94.0 : 72.0) / shape.depth;
   return (greater(arithmetic, memory) + 0.5 * lesser(arithmetic, memory)) / share;
 }
 
@@ -32,8 +32,10 @@ double cost_of(const Update& update, int bytes, const Schedule& schedule,
 int registers_of(const UpdateShape& size, int bytes, const Schedule& schedule,
                  const StreamingShape& shape) {
   constexpr int for_addresses = 60;
-  const int kept = schedule.slots(false) - static_cast<int>(schedule.versions.size());
-  const int passing = shape.loads_early ? 3 * size.fields : size.fields + 4;
+  int kept = 0;
+  for (const Schedule::Version& version : schedule.versions)
+    kept += version.zone < 0 ? version.planes - 1 : 0;
+  const int passing = shape.loads_early ? 3 * size.dense() : size.dense() + 4;
   return ((kept + passing) * shape.rows * shape.columns + size.coefficients) * bytes / 4 +
          for_addresses;
 }
@@ -46,7 +48,7 @@ std::vector<StreamingShape> candidates(const UpdateShape& size, int depth,
     // In 3D, a thread with one column has one row of coefficients at the walls across z, too.
     StreamingShape shape = size.axes == 2 ? StreamingShape{1, 1, cells, depth, limits.shuffles}
                                           : StreamingShape{8, cells, 1, depth, limits.shuffles};
-    shape.loads_early = size.axes == 2 || size.fields == 1;
+    shape.loads_early = true;
     if (shape.threads() <= limits.threads) shapes.push_back(shape);
   }
   return shapes;
@@ -61,12 +63,12 @@ std::optional<StreamingShape> streaming_shape(const Update& update, Precision pr
   const UpdateProgram& program = update.program();
   const UpdateShape& size = program.shape;
   const auto bytes = static_cast<int>(value_bytes(precision));
-  if (size.fields > 32) return std::nullopt;
+  if (size.dense() > 32) return std::nullopt;
   int nodes = 0;
   for (const StageProgram& stage : program.stages) nodes += static_cast<int>(stage.graph.size());
 
   std::multimap<double, StreamingShape> ranked;
-  const int deepest = lesser(limits.depth, size.axes == 2 ? 9 : 4);
+  const int deepest = lesser(limits.depth, size.axes == 2 && program.zones.empty() ? 8 : 4);
   for (int depth = 1; depth <= deepest && depth * nodes <= most_nodes; ++depth) {
     const Schedule schedule(program, depth);
     for (StreamingShape shape : candidates(size, depth, limits)) {

@@ -12,13 +12,14 @@ namespace lockstep {
 // A stretch of cells, or of planes of cells, with its neighbours.
 template <class T>
 struct Stretch {
-  std::vector<std::vector<T>> fields;
+  std::vector<std::vector<T>> fields;  // a confined one has all cells too
   std::vector<const T*> coefficients;  // for each cell; null beyond a wall
   Index first_cell = 0;
   const T* signals = nullptr;  // of the step
   Index cells = 0;             // of the scheme, along x
   std::array<Index, 2> across{1, 1};
   std::array<bool, 2> periodic_across{};
+  const Scheme* scheme = nullptr;  // for its zones and profiles
   // Is called with each field as soon as the step has changed it for the last time.
   std::function<void(int field)> on_complete = [](int) {};
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "backends/host/host_device.hpp"
 #include "backends/reference/loops.hpp"
@@ -60,11 +61,13 @@ class LoadedSubdomain {
       }
       add_sources(cells, stretch);
     }
+    const StateLayout layout = layout_of(pass, advance);
     for (int f = 0; f < shape_.fields; ++f) {
-      std::copy_n(
-          &stretch.fields[to_size(f)][to_size((cells.begin - read.begin) * plane_)],
-          cells.size() * plane_,
-          values(pass.out) + (f * pass.field_stride + advance.origin + cells.begin) * plane_);
+      T* to = values(pass.out) + layout.position(f, cells.begin);
+      for_each_held(f, cells, [&](Index cell, Index count) {
+        to = std::copy_n(&stretch.fields[to_size(f)][to_size(cell - read.begin * plane_)], count,
+                         to);
+      });
     }
   }
 
@@ -88,21 +91,42 @@ class LoadedSubdomain {
     return reinterpret_cast<T*>(HostBuffer::address(buffer));
   }
 
+  StateLayout layout_of(const Pass& pass, const Advance& advance) const {
+    return {scheme_, Range{0, pass.field_stride}.shifted(-advance.origin)};
+  }
+
+  // Calls visit(first, count) for the cells that a field has in some planes, in their order.
+  template <class Visit>
+  void for_each_held(int field, Range planes, const Visit& visit) const {
+    if (field < shape_.dense()) return visit(planes.begin * plane_, planes.size() * plane_);
+    const auto& [xs, ys, zs] = scheme_.zone_of_field(field).axes;
+    for (Index x = planes.begin; x < planes.end; ++x) {
+      for (Index j = 0; xs.contains(wrap(x, scheme_.cells)) && j < ys.size(); ++j) {
+        for (Index k = 0; k < zs.size(); ++k)
+          visit(x * plane_ + ys.cell_at(j) * scheme_.across[1] + zs.cell_at(k), 1);
+      }
+    }
+  }
+
   Stretch<T> gather(const Pass& pass, const Advance& advance, Range read) const {
     const Range real = scheme_.periodic ? read : read.within(scheme_.all());
     Stretch<T> stretch;
     stretch.first_cell = read.begin;
     stretch.cells = scheme_.cells;
+    stretch.scheme = &scheme_;
     stretch.across = scheme_.across;
     stretch.periodic_across = scheme_.periodic_across;
     stretch.fields.assign(to_size(shape_.fields), std::vector<T>(to_size(read.size() * plane_)));
+    const StateLayout layout = layout_of(pass, advance);
     for (int f = 0; f < shape_.fields; ++f) {
-      const Index origin = f * pass.field_stride + advance.origin;
       for (Index cell = real.begin, count = 0; cell < real.end; cell += count) {
         const Index held = whole_ ? wrap(cell, scheme_.cells) : cell;
         count = whole_ ? std::min(real.end - cell, scheme_.cells - held) : real.end - cell;
-        std::copy_n(values(pass.in) + (origin + held) * plane_, count * plane_,
-                    &stretch.fields[to_size(f)][to_size((cell - read.begin) * plane_)]);
+        const T* from = values(pass.in) + layout.position(f, held);
+        for_each_held(f, {cell, cell + count}, [&](Index first, Index some) {
+          std::copy_n(std::exchange(from, from + some), some,
+                      &stretch.fields[to_size(f)][to_size(first - read.begin * plane_)]);
+        });
       }
     }
     stretch.coefficients.assign(to_size(read.size() * plane_), nullptr);
@@ -160,7 +184,7 @@ class LoadedSubdomain {
             T& u = stretch.fields[to_size(field)][to_size((plane - read.begin) * plane_ +
                                                           y * scheme_.across[1] + z)];
             u = std::fma(static_cast<T>(source.weights[to_size(weight)]),
-                         stretch.signals[source.signal], u);
+                         stretch.signals[source.signal + (x - xs.begin) * source.signal_stride], u);
           }
         }
       }

@@ -32,6 +32,7 @@ std::optional<Index> first_non_finite(const StateChunk& chunk, const StatePart& 
   std::optional<Index> first;
   const auto check = [&](Index begin, Index count) {
     for (const int f : part.fields) {
+      if (chunk.is_confined(f)) break;  // it would have spoilt a dense one in the same step
       const std::span<const double> values(&chunk.at(f, begin), to_size(count));
       if (all_finite(values)) continue;
       const auto bad = std::ranges::find_if(values, [](double v) { return !std::isfinite(v); });

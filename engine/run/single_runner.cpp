@@ -27,6 +27,11 @@ class SingleRunner final : public Runner {
     Timings& timings = context.timings;
     timings.setup += clock_seconds() - setup_began_;
     timings.upload += transfer_.upload(context.plan.start(variant, *model_));
+    if (is_resumed()) {
+      upload_sums(model_->scheme, ranks_, stepper_, [&](Index offset, std::span<double> values) {
+        context.plan.read_sums(variant, model_->scheme, offset, values);
+      });
+    }
     const Placement& placement = stepper_.placement();
     timings.parts = placement.partition.parts();
     timings.fuse = placement.streaming && machine.fuse > 0
@@ -77,6 +82,8 @@ class SingleRunner final : public Runner {
   }
 
  private:
+  bool is_resumed() const { return context_.plan.variant(variant_).resumed.has_value(); }
+
   // Returns whether the window ended on one of the timeline's stops.
   bool step_window() {
     const Range steps{step_, pacer_.end_of_window(timeline_, step_, window_)};
@@ -92,7 +99,7 @@ class SingleRunner final : public Runner {
       samples_read_ = {samples_read_[1], post([this, steps, kept = std::move(samples)] {
                          observer_.read_samples(steps, kept);
                        })};
-      context_.timings.updates += real(model_->cells()) * real(steps.size());
+      context_.timings.updates += real(updated_cells(model_->axes())) * real(steps.size());
     }
     pacer_.stepped(steps.size(), clock_seconds() - began);
     step_ = steps.end;
@@ -108,6 +115,14 @@ class SingleRunner final : public Runner {
     const auto read = [this](const StateChunk& chunk) { observer_.read_chunk(chunk); };
     purpose == Purpose::frame ? transfer_.download(*model_->recording.frame_part, read)
                               : transfer_.download(read);
+    if (purpose == Purpose::save || purpose == Purpose::last ||
+        (is_resumed() && step_ == first_step_)) {
+      Worker::Ticket earlier = 0;
+      download_sums(model_->scheme, ranks_, stepper_, [&](SumsOfAngle sums) {
+        transfer_.writing_thread().wait(earlier);
+        earlier = post([this, kept = std::move(sums)] { observer_.read_sums(kept); });
+      });
+    }
     post([this] { observer_.end_state(); });
   }
 

@@ -8,6 +8,7 @@ StateObserver::StateObserver(const RunPlan& plan, Index variant, const Model& mo
                              ResultCollector& collector)
     : plan_(plan),
       variant_(variant),
+      scheme_(model.scheme),
       whole_(whole_state(model.scheme)),
       frame_part_(model.recording.frame_part.value_or(whole_)),
       collector_(collector),
@@ -38,11 +39,21 @@ void StateObserver::read_chunk(const StateChunk& chunk) {
   for (const int f : whole_.fields) {
     const std::span<const double> values = chunk.field(f);
     checksum_ = XXH3_64bits_withSeed(values.data(), values.size_bytes(), checksum_);
-    if (saves()) {
+    if (saves() && !values.empty()) {
       collector_.write(plan_.state_dataset(), variant_,
-                       plan_.state_offset(f, chunk.cells.begin * chunk.plane), values);
+                       plan_.state_offset(scheme_, f, chunk.cells.begin), values);
     }
   }
+}
+
+void StateObserver::read_sums(const SumsOfAngle& sums) {
+  if (faulty_) return;
+  const std::span<const double> values = sums.values;
+  if (purpose_ == Purpose::last) recorder_.read_sums(sums.group, sums.angle, values);
+  checksum_ = XXH3_64bits_withSeed(values.data(), values.size_bytes(), checksum_);
+  if (saves() && !values.empty())
+    collector_.write(plan_.state_dataset(), variant_, plan_.sums_offset(scheme_) + sums.offset,
+                     values);
 }
 
 void StateObserver::end_state() {

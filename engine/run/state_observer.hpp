@@ -5,6 +5,7 @@
 
 #include "engine/run/fault_search.hpp"
 #include "engine/run/result_collector.hpp"
+#include "engine/run/sums_transfer.hpp"
 
 namespace lockstep {
 
@@ -22,9 +23,11 @@ class StateObserver {
  public:
   StateObserver(const RunPlan& plan, Index variant, const Model& model, ResultCollector& collector);
 
-  // These are called as a Recorder's are.
+  // These are called as a Recorder's are. The sums must follow the chunks of a state that is saved,
+  // and of the first of a resumed run.
   void begin_state(Index step, Purpose purpose);
   void read_chunk(const StateChunk& chunk);
+  void read_sums(const SumsOfAngle& sums);
   void end_state();
   void read_samples(Range steps, std::span<const double> samples);
 
@@ -41,6 +44,7 @@ class StateObserver {
 
   const RunPlan& plan_;
   Index variant_;
+  const Scheme& scheme_;
   StatePart whole_, frame_part_;
   ResultCollector& collector_;
   Recorder recorder_;

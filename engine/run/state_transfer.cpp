@@ -35,8 +35,8 @@ FieldArray array_of(const StatePart& part, const StateLayout& layout, std::byte*
 
 StateTransfer::StateTransfer(const Model& model, const Machine& machine, SplitStepper& stepper)
     : scheme_(model.scheme), whole_(whole_state(scheme_)), machine_(machine), stepper_(stepper) {
-  const Index bytes =
-      StateLayout(scheme_, Range{0, std::min(chunk_, scheme_.cells)}.widened(margin_)).bytes();
+  const auto bytes =
+      static_cast<Index>(most_state_bytes(scheme_, std::min(chunk_, scheme_.cells) + 2 * margin_));
   slots_.resize(to_size(slot_count(model, machine, bytes)));
   staging_ = machine.devices.front()->allocate_staging(bytes * std::ssize(slots_));
   for (std::size_t k = 0; k < slots_.size(); ++k)
@@ -97,14 +97,15 @@ void StateTransfer::download(const StatePart& part, const Reader& read) {
     Slot& slot = next_slot();
     for (const int f : part.fields) {
       for (const Index margin : {layout.cells.begin, cells.end}) {
-        std::memset(slot.memory + layout.at(f, margin), 0, to_size(margin_ * layout.cell_bytes));
+        std::memset(slot.memory + layout.at(f, margin), 0,
+                    to_size(layout.bytes(f, {margin, margin + margin_})));
       }
     }
     for (const OwnedRange& owned : owners) receive(owned, part, layout, slot);
     slot.ticket = writer_.post([this, &slot, &part, cells, layout, read] {
       for (const EventPtr& copy : slot.copies) copy->wait();
       traced(machine_.trace, "writer", Activity::write, [&] {
-        read({cells, doubles_in(slot, part, layout), scheme_.plane()});
+        read({cells, doubles_in(slot, part, layout), scheme_.plane(), &scheme_});
       });
     });
   }
@@ -137,7 +138,7 @@ void StateTransfer::receive(const OwnedRange& owned, const StatePart& part,
     if (rank == 0) {
       slot.copies.push_back(
           stepper_.read(owned, array_of(part, layout, slot.memory, f, owned.shift)));
-    } else {
+    } else if (layout.count(f, owned.cells) > 0) {
       ranks_.receive(rank, layout.span(slot.memory, f, owned.cells.shifted(owned.shift)));
     }
   }
@@ -147,6 +148,7 @@ void StateTransfer::send(const OwnedRange& owned, const StatePart& part) {
   const StateLayout layout = layout_of(scheme_, part, owned.cells);
   const Slot& slot = next_slot();
   for (const int f : part.fields) {
+    if (layout.count(f, owned.cells) == 0) continue;
     stepper_.read(owned, array_of(part, layout, slot.memory, f))->wait();
     ranks_.send(0, layout.span(slot.memory, f, layout.cells));
   }

@@ -1,4 +1,5 @@
-// Runs a sweep: small 1D variants in batches that fit the devices, and any other by itself.
+// Runs a sweep: small 1D variants without monitors in batches that fit the devices, and any other
+// by itself.
 #include <algorithm>
 #include <bit>
 #include <tuple>
@@ -83,7 +84,7 @@ class SweepRunner final : public Runner {
       double& bytes = used[(next_ - first) % devices];
       bytes += variant.device_bytes;
       if (bytes > room || variant.cells > chunk_cells || shape_of(variant.update).axes > 1 ||
-          kind_of(waiting_[next_]) != kind_of(waiting_[first]))
+          variant.further_values > 0 || kind_of(waiting_[next_]) != kind_of(waiting_[first]))
         break;
     }
     alone_ = next_ == first ? std::optional(waiting_[next_++]) : std::nullopt;

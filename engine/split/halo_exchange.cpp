@@ -63,10 +63,11 @@ void HaloExchange::start(int side) {
     if (t.to) t.to->transfer->wait(*t.from->edges_done);
     for (int f = 0; f < t.from->layout.fields; ++f) {
       const Index at = t.from->layout.at(f, t.cells.begin);
+      const Index bytes = t.from->layout.bytes(f, t.cells);
+      if (bytes == 0) continue;
       if (t.to) {
         t.to->transfer->copy(*t.to->state[to_size(side)],
-                             t.to->layout.at(f, t.cells.begin + t.shift), source, at,
-                             t.cells.size() * t.from->layout.cell_bytes);
+                             t.to->layout.at(f, t.cells.begin + t.shift), source, at, bytes);
       } else {
         t.from->transfer->download(
             source, at, staged(t).span(t.from->outgoing->data() + t.staged_at, f, t.cells));
@@ -92,6 +93,7 @@ void HaloExchange::finish(int side) {
   }
   for (const Transfer& t : transfers_) {
     for (int f = 0; !t.from && f < t.to->layout.fields; ++f) {
+      if (t.to->layout.bytes(f, t.cells) == 0) continue;
       t.to->transfer->upload(*t.to->state[to_size(side)],
                              t.to->layout.at(f, t.cells.begin + t.shift),
                              staged(t).span(t.to->incoming->data() + t.staged_at, f, t.cells));

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/machine.hpp"
+#include "engine/split/part_sums.hpp"
 #include "engine/split/partition.hpp"
-#include "engine/split/values.hpp"
 
 namespace lockstep {
 
@@ -16,6 +16,7 @@ struct Part {
   std::unique_ptr<Program> program;
   std::array<std::shared_ptr<Buffer>, 2> state;  // the same one twice, if it is advanced in place
   MirroredBuffer signals, samples;
+  PartSums sums;
   std::unique_ptr<Staging> outgoing, incoming;  // halos that go by way of the host
 
   // Last, so that their work ends before the memory goes.

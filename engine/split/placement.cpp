@@ -5,15 +5,23 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "engine/split/values.hpp"
+#include "engine/split/part_sums.hpp"
 
 namespace lockstep {
 namespace {
 
 constexpr Index mib = Index{1} << 20;
 
-double state_bytes(const Scheme& scheme, Index cells) {
-  return real(cells) * real(StateLayout(scheme, {0, 1}).bytes());
+// The most that the Fourier sums of so many consecutive cells take.
+double sum_bytes(const Scheme& scheme, Index cells) {
+  double values = 0;
+  for (const FourierSums& group : scheme.fourier) {
+    for (const auto& [field, zone] : group.parts) {
+      values += real(2 * std::ssize(group.angles)) * real(std::min(cells, zone.axes[0].size())) *
+                real(zone.plane());
+    }
+  }
+  return values * real(value_bytes(scheme.precision));
 }
 
 // The tiles, coefficients, sources and taps, which a device keeps in one allocation.
@@ -30,23 +38,28 @@ double table_bytes(const Scheme& scheme, Index cells) {
     return bytes;
   }
   const Index sites = std::ssize(scheme.sources) + std::ssize(scheme.taps);
-  return tiles_share * state_bytes(scheme, cells) +
+  return tiles_share * most_state_bytes(scheme, cells) +
          real(std::min(scheme.most_runs, cells)) * real(run_bytes) +
          real(std::min(sites, 8 * cells) * source_bytes + 1024);
 }
 
 double largest_allocation(const Scheme& scheme, Index cells) {
-  return std::max(state_bytes(scheme, cells), table_bytes(scheme, cells));
+  return std::max(most_state_bytes(scheme, cells), table_bytes(scheme, cells));
 }
 
 Index window_bytes(const Scheme& scheme, Index steps) {
-  return signal_bytes(scheme, steps) + sample_bytes(scheme, steps);
+  return signal_bytes(scheme, steps) + sample_bytes(scheme, steps) + phase_bytes(scheme, steps);
 }
 
 Index longest_window(const Scheme& scheme, Index steps, Index bytes) {
   Index window = std::clamp<Index>(steps, 1, Index{1} << 30);
   while (window > 1 && window_bytes(scheme, window) > bytes) window = ceil_div(window, 2);
   return window;
+}
+
+// Out of core, the sums stay on the host.
+double slab_bytes(const Scheme& scheme, Index cells) {
+  return 2 * most_state_bytes(scheme, cells) + table_bytes(scheme, cells);
 }
 
 std::optional<Streaming> plan_streaming(const Scheme& scheme, Index window,
@@ -60,11 +73,12 @@ std::optional<Streaming> plan_streaming(const Scheme& scheme, Index window,
   const Index reach = shape_of(scheme.update).reach;
   // A slab of large planes may be thinner, since a GPU takes fewer steps of them in a pass.
   const Index reaches = scheme.axes() == 1 ? 16 : 4;
-  Index held = std::min(64 * mib, 512 * mib / plan.lanes) / StateLayout(scheme, {0, 1}).bytes();
+  Index held =
+      std::min(64 * mib, 512 * mib / plan.lanes) / static_cast<Index>(most_state_bytes(scheme, 1));
   if (scheme.axes() > 1) held = std::max(held, 48 * reach);
   const double largest = real(machine.largest_buffer());
   while (held >= reaches * reach &&
-         (device_bytes(scheme, held) > room || largest_allocation(scheme, held) > largest))
+         (slab_bytes(scheme, held) > room || largest_allocation(scheme, held) > largest))
     held = held * 7 / 8;
   if (held < reaches * reach) return std::nullopt;
   // A GPU steps a cell a few thousand times in the time that it takes to fetch it and send it back.
@@ -76,7 +90,7 @@ std::optional<Streaming> plan_streaming(const Scheme& scheme, Index window,
 }  // namespace
 
 double device_bytes(const Scheme& scheme, Index cells) {
-  return 2 * state_bytes(scheme, cells) + table_bytes(scheme, cells);
+  return slab_bytes(scheme, cells) + sum_bytes(scheme, cells);
 }
 
 Placement place(const Scheme& scheme, Index steps, const Machine& machine) {
@@ -98,7 +112,8 @@ Placement place(const Scheme& scheme, Index steps, const Machine& machine) {
   const double needed = real(ceil_div(parts, devices)) *
                         (device_bytes(scheme, held) + real(window_bytes(scheme, placement.window)));
   const bool fits = needed <= real(machine.memory) &&
-                    largest_allocation(scheme, held) <= real(machine.largest_buffer());
+                    std::max(largest_allocation(scheme, held), sum_bytes(scheme, held)) <=
+                        real(machine.largest_buffer());
   if (ranks.maximum(!fits) == 0) return placement;
 
   placement.streaming = plan_streaming(scheme, placement.window, machine);
@@ -111,9 +126,10 @@ Placement place(const Scheme& scheme, Index steps, const Machine& machine) {
   Streaming& streaming = *placement.streaming;
   streaming.depth = static_cast<Index>(-ranks.maximum(-real(streaming.depth)));
   placement.partition = even_partition(scheme, ranks.size, 1, streaming.depth);
-  const double on_host = state_bytes(scheme, partition.owned(0).size()) +
+  const double on_host = most_state_bytes(scheme, partition.owned(0).size()) +
+                         sum_bytes(scheme, partition.owned(0).size()) +
                          real(devices * streaming.lanes) * (machine.is_host() ? 3 : 1) *
-                             state_bytes(scheme, std::min(streaming.slab_cells, scheme.cells));
+                             most_state_bytes(scheme, std::min(streaming.slab_cells, scheme.cells));
   if (on_host > real(machine.host_memory)) {
     throw RunError(fmt::format(
         "not enough memory: the grid needs {} on the device, which has {}, or else {} on the host, "

@@ -22,7 +22,7 @@ struct Placement {
   std::optional<Streaming> streaming;
 };
 
-// About what `cells` of a scheme need on a device: two buffers and the program's tables.
+// About what `cells` of a scheme need on a device: two buffers, the program's tables and the sums.
 double device_bytes(const Scheme& scheme, Index cells);
 
 // The same on every rank, which all call it. Throws RunError, with the sizes, if the scheme fits

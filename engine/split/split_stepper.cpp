@@ -62,6 +62,7 @@ void SplitStepper::add_part(Index number, const std::shared_ptr<Device>& device,
   };
   part.compute = queue("");
   part.transfer = queue(" copies");
+  part.sums = PartSums(scheme_, part.owned, window, *device, *part.compute);
 }
 
 Pacer SplitStepper::make_pacer(Index checkpoint_every, bool paced) const {
@@ -86,6 +87,7 @@ EventPtr SplitStepper::write(const OwnedRange& owned, const StateLayout& layout,
                              std::byte* memory) {
   Part& part = part_to_write(owned);
   for (int f = 0; f < layout.fields; ++f) {
+    if (layout.count(f, owned.cells) == 0) continue;
     part.compute->upload(*part.state[to_size(side_)], part.layout.at(f, owned.cells.begin),
                          layout.span(memory, f, owned.cells.shifted(owned.shift)));
   }
@@ -113,6 +115,15 @@ EventPtr SplitStepper::read(const OwnedRange& owned, const FieldArray& array) {
                                   : part.transfer->download_rows(state, at, pitch, rows, width);
                  });
   return part.read_done[to_size(side_)] = part.transfer->record();
+}
+
+void SplitStepper::write(const OwnedRange& owned, SumNumber number,
+                         std::span<const std::byte> from) {
+  part_of(owned).sums.write(*part_of(owned).compute, number, from);
+}
+
+void SplitStepper::read(const OwnedRange& owned, SumNumber number, std::span<std::byte> to) {
+  part_of(owned).sums.read(*part_of(owned).compute, number, to);
 }
 
 void SplitStepper::begin() {
@@ -179,6 +190,14 @@ void SplitStepper::pass_and_exchange(const Advance& advance) {
   halo_steps_ = exchange_steps_;
 }
 
+// A pass ends where the halos run out, and where the Fourier sums take a sample.
+Index SplitStepper::steps_of_pass(Range left) const {
+  Index most = exchange_ ? std::min(left.size(), halo_steps_) : left.size();
+  if (!scheme_.fourier.empty())
+    most = std::min(most, scheme_.fourier_every - left.begin % scheme_.fourier_every);
+  return next_pass(scheme_, most, depth_);
+}
+
 double SplitStepper::advance(Range steps, std::span<const double> signals,
                              std::span<double> samples) {
   const double start = clock_seconds();
@@ -187,18 +206,28 @@ double SplitStepper::advance(Range steps, std::span<const double> signals,
     encode(scheme_.precision, signals, part.signals.host->data());
     part.signals.upload(*part.compute, signal_bytes(scheme_, steps.size()));
   }
+  const std::vector<double> phases = phases_of(scheme_, steps);
+  for (Part& part : parts_) part.sums.upload_phases(*part.compute, phases);
+  Index sums_sample = 0;
   for (Range left = steps; !left.empty(); side_ = 1 - side_) {
-    const Index count =
-        next_pass(scheme_, exchange_ ? std::min(left.size(), halo_steps_) : left.size(), depth_);
+    const Index count = steps_of_pass(left);
     const Advance advance = advance_of(scheme_, {left.begin, left.begin + count}, steps.begin);
     left.begin += count;
+    const bool is_sampled = !phases.empty() && left.begin % scheme_.fourier_every == 0;
     if (exchange_) halo_steps_ -= count;
+    // Exchanges keep in step with the samples, or both would cut passes short.
+    if (is_sampled && halo_steps_ < scheme_.fourier_every) halo_steps_ = 0;
     if (exchange_ && halo_steps_ == 0) {
       pass_and_exchange(advance);
     } else {
       for (Part& part : parts_)
         pass(part, *part.compute, advance, reach_out(scheme_, part.owned, halo_steps_ * reach_));
     }
+    if (!is_sampled) continue;
+    for (Part& part : parts_)
+      part.sums.add_sample(*part.compute, *part.state[to_size(1 - side_)], part.layout,
+                           sums_sample);
+    ++sums_sample;
   }
   std::vector<EventPtr> done;
   done.reserve(parts_.size());

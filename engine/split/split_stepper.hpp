@@ -19,6 +19,9 @@ class SplitStepper {
   // The same in either direction for one field's array, which numbers cells as their owner does.
   EventPtr write(const OwnedRange& owned, const FieldArray& array);
   EventPtr read(const OwnedRange& owned, const FieldArray& array);
+  // The same for Fourier sums, as PartSums takes them.
+  void write(const OwnedRange& owned, SumNumber number, std::span<const std::byte> from);
+  void read(const OwnedRange& owned, SumNumber number, std::span<std::byte> to);
 
   // Once all cells are written: fills the halos, and runs each kernel once so that it is loaded.
   void begin();
@@ -43,6 +46,7 @@ class SplitStepper {
   Part& part_to_write(const OwnedRange& owned);
   void pass(Part& part, Queue& queue, Advance advance, Range region);
   void pass_and_exchange(const Advance& advance);
+  Index steps_of_pass(Range left) const;
   void gather_samples(Range steps, std::span<double> samples);
 
   const Scheme& scheme_;

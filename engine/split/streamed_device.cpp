@@ -37,7 +37,7 @@ class StreamedProgram final : public HostProgram {
         kept_(to_size(ceil_div(cells_.size(), plan_.slab_cells))),
         kept_bytes_(machine_.devices.size()),
         lanes_(machine_.devices.size() * to_size(plan_.lanes)) {
-    const Index bytes = StateLayout(scheme_, slab(0).widened(halo_)).bytes();
+    const auto bytes = static_cast<Index>(most_state_bytes(scheme_, slab(0).size() + 2 * halo_));
     for (std::size_t k = 0; k < lanes_.size(); ++k) {
       Lane& lane = lanes_[k];
       Device& device = *machine_.devices[k % machine_.devices.size()];
@@ -94,6 +94,12 @@ class StreamedProgram final : public HostProgram {
     return HostBuffer::address(buffer) + value * value_bytes(scheme_.precision);
   }
 
+  // Where a field of some cells starts in one of the pass's buffers.
+  std::byte* on_host(const Pass& pass, const Buffer* buffer, int field, Range cells) const {
+    const Range held = Range{0, pass.field_stride}.shifted(-pass.advances.front().origin);
+    return on_host(buffer, StateLayout(scheme_, held).position(field, cells.begin));
+  }
+
   void dispatch(Lane& lane, const Pass& pass) const {
     const Advance& advance = pass.advances.front();
     const Index steps = advance.steps.size();
@@ -101,10 +107,7 @@ class StreamedProgram final : public HostProgram {
         scheme_, reach_out(scheme_, lane.region, steps * shape_of(scheme_.update).reach));
     for (int f = 0; f < layout.fields; ++f) {
       const std::span<std::byte> field = layout.span(lane.staging->data(), f, layout.cells);
-      parallel_copy(field.data(),
-                    on_host(pass.in, (f * pass.field_stride + advance.origin + layout.cells.begin) *
-                                         layout.plane),
-                    std::ssize(field));
+      parallel_copy(field.data(), on_host(pass, pass.in, f, layout.cells), std::ssize(field));
     }
     lane.queue->upload(*lane.state[0], 0, {lane.staging->data(), to_size(layout.bytes())});
     if (const Index bytes = signal_bytes(scheme_, steps); bytes > 0) {
@@ -124,6 +127,7 @@ class StreamedProgram final : public HostProgram {
                  {.region = lane.region, .origin = -layout.cells.begin, .steps = advance.steps});
 
     for (int f = 0; f < layout.fields; ++f) {
+      if (layout.count(f, lane.region) == 0) continue;
       lane.queue->download(*visit.in, layout.at(f, lane.region.begin),
                            layout.span(lane.staging->data(), f, lane.region));
     }
@@ -138,9 +142,7 @@ class StreamedProgram final : public HostProgram {
     const Advance& advance = pass.advances.front();
     for (int f = 0; f < lane.layout.fields; ++f) {
       const std::span<std::byte> field = lane.layout.span(lane.staging->data(), f, lane.region);
-      parallel_copy(on_host(pass.out, (f * pass.field_stride + advance.origin + lane.region.begin) *
-                                          lane.layout.plane),
-                    field.data(), std::ssize(field));
+      parallel_copy(on_host(pass, pass.out, f, lane.region), field.data(), std::ssize(field));
     }
     const Index taps = std::ssize(scheme_.taps);
     const Index size = value_bytes(scheme_.precision);

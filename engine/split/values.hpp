@@ -24,33 +24,8 @@ inline void decode(Precision precision, const std::byte* from, std::span<double>
   }
 }
 
-// Where a state's values lie in a block of memory, in bytes.
-struct StateLayout {
-  Range cells;
-  int fields = 0;
-  Index plane = 1;       // the values of one field of a cell
-  Index cell_bytes = 0;  // and their bytes
-
-  StateLayout() = default;
-  StateLayout(const Scheme& scheme, Range held) : StateLayout(scheme, held, scheme.plane()) {}
-  // Holds only so many values of each plane.
-  StateLayout(const Scheme& scheme, Range held, Index values_a_plane)
-      : cells(held),
-        fields(shape_of(scheme.update).fields),
-        plane(values_a_plane),
-        cell_bytes(plane * value_bytes(scheme.precision)) {}
-
-  Index values() const { return fields * cells.size() * plane; }
-  Index bytes() const { return fields * cells.size() * cell_bytes; }
-  Index at(int field, Index cell) const {
-    return (field * cells.size() + cell - cells.begin) * cell_bytes;
-  }
-  std::span<std::byte> span(std::byte* memory, int field, Range part) const {
-    return {memory + at(field, part.begin), to_size(part.size() * cell_bytes)};
-  }
-};
-
-// Where one field lies in an array of its own, which may leave out some of the scheme's cells.
+// Where one field lies in an array of its own, which may leave out some of the scheme's cells. That
+// of a confined field has all of its zone in those planes.
 struct FieldArray {
   int field;
   Box cells;
@@ -62,6 +37,11 @@ struct FieldArray {
   void for_rows(const Scheme& scheme, const StateLayout& state, Range planes,
                 const Copy& copy) const {
     const Range xs = cells[0], ys = cells[1], zs = cells[2];
+    if (field >= state.dense) {
+      const Index bytes = state.bytes(field, planes);
+      const std::span all(memory + state.bytes(field, {xs.begin, planes.begin}), to_size(bytes));
+      return bytes > 0 ? copy(state.at(field, planes.begin), bytes, all, bytes) : void();
+    }
     const Index value = value_bytes(scheme.precision);
     const Index plane_bytes = ys.size() * zs.size() * value;
     const auto at = [&](Index x) {

@@ -2,12 +2,27 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "io/formula/evaluate.hpp"
 #include "model/math.hpp"
 
 namespace lockstep::config {
+namespace {
+
+const ConfigNode* points_in(const ConfigNode& monitor) {
+  const ConfigNode* frequencies = monitor.find("frequencies");
+  return frequencies ? frequencies : monitor.find("wavelengths");
+}
+
+double positive_value(const ConfigNode& setting, std::span<const double> parameters) {
+  const double value = to_function(setting.expression, parameters)(0);
+  if (value > 0 && std::isfinite(value)) return value;
+  throw setting.error(fmt::format("must be positive, but is {}", value));
+}
+
+}  // namespace
 
 Units units_of(const ConfigNode& setting) {
   const ConfigNode* units = setting.root().find("units");
@@ -30,12 +45,40 @@ bool is_in_hertz(const ConfigNode& band) {
                          in_hertz ? "from" : "to"));
 }
 
+std::vector<const ConfigNode*> numbers_of_band(const ConfigNode& band) {
+  const ConfigNode& own = points_in(band) ? *points_in(band) : band;
+  if (own.type == YamlNode::Type::map) return {own.find("from"), own.find("to")};
+  std::vector<const ConfigNode*> numbers;
+  for (const ConfigNode& item : own.children) numbers.push_back(&item);
+  return numbers.empty() ? std::vector{&own} : numbers;
+}
+
+std::vector<double> points_of_monitor(const ConfigNode& monitor,
+                                      std::span<const double> parameters) {
+  if (!points_in(monitor))
+    throw monitor.error(
+        "the monitor is incomplete; give its `frequencies` or, for light, `wavelengths`");
+  std::vector<double> values;
+  for (const ConfigNode* number : numbers_of_band(monitor))
+    values.push_back(positive_value(*number, parameters));
+  const ConfigNode* points = points_in(monitor)->find("points");
+  if (!points) return values;
+  try {
+    return Band{values[0], values[1], points->to_count(positive_value(*points, parameters))}.all();
+  } catch (const BadValue& bad) {
+    throw points->error(bad.what());
+  }
+}
+
 Function::Interval frequencies_of(const ConfigNode& band, std::span<const double> parameters) {
+  if (band.find("type")) {
+    const auto [least, most] = std::ranges::minmax(points_of_monitor(band, parameters));
+    const double c = constants_of(units_of(band)).c;
+    return band.find("frequencies") ? std::pair(least, most) : std::pair(c / most, c / least);
+  }
   const bool in_hertz = is_in_hertz(band);
   const auto frequency = [&](const ConfigNode& end) {
-    const double value = to_function(end.expression, parameters)(0);
-    if (!(value > 0) || std::isinf(value))
-      throw end.error(fmt::format("must be positive, but is {}", value));
+    const double value = positive_value(end, parameters);
     if (in_hertz) return value;
     constexpr double longest_bare_wavelength = 1e4;
     if (units_of(band) == Units::si && end.band_dimension == Dimension::none &&

@@ -47,6 +47,8 @@ class Builder {
       problem.grid = grid(*s, 0);
       if (const ConfigNode* geometry = s->find("geometry"))
         problem.geometry = static_cast<Geometry>(geometry->code);
+      if (const ConfigNode* smoothing = s->find("smoothing"))
+        problem.smoothing = static_cast<Smoothing>(smoothing->code);
     }
     problem.absolute_zero = absolute_zero_;
     for (std::size_t a = 1; a < axes_; ++a)
@@ -57,11 +59,24 @@ class Builder {
     if (const ConfigNode* s = root.find("material")) problem.material = material(*s);
     if (const ConfigNode* s = root.find("layers")) problem.layers = layers(*s);
     if (const ConfigNode* s = root.find("initial")) problem.initial = starts(*s);
-    if (const ConfigNode* s = root.find("boundary")) {
-      problem.boundary = axes_ == 1 ? boundary(*s) : boundary(*s, 0);
-      for (std::size_t a = 1; a < axes_; ++a) problem.across[a - 1].boundary = boundary(*s, a);
-    }
     if (const ConfigNode* s = root.find("spectrum")) problem.spectrum = spectrum(*s);
+    if (const ConfigNode* s = root.find("scattering")) problem.scattering = band(*s);
+    const ConfigNode* walls = root.find("boundary");
+    if (walls && axes_ == 1) problem.boundary = boundary(*walls);
+    if (axes_ > 1 && (walls || problem.plane_wave())) {
+      problem.boundary = boundary(problem, walls, 0);
+      for (std::size_t a = 1; a < axes_; ++a)
+        problem.across[a - 1].boundary = boundary(problem, walls, a);
+    }
+    if (problem.polarization == Polarization::ey && !problem.plane_wave()) {
+      throw root.at("polarization")
+          .error(
+              "in 3D this is that of `spectrum` or `scattering`; remove it, and give each source "
+              "its `field`");
+    }
+    for (const ConfigNode& s : children_of(root, "shapes")) problem.shapes.push_back(shape(s));
+    for (const ConfigNode& s : children_of(root, "monitors"))
+      problem.monitors.push_back(monitor(s));
     if (const ConfigNode* s = root.find("weights")) problem.weights = numbers(*s);
     if (const ConfigNode* s = root.find("output")) problem.output = output(*s);
     for (const ConfigNode& s : children_of(root, "sources")) problem.sources.push_back(source(s));
@@ -366,23 +381,28 @@ class Builder {
     return {false, wall(setting.at("left")), wall(setting.at("right"))};
   }
 
-  // In two and three dimensions, the most specific key wins.
-  Boundary boundary(const ConfigNode& map, std::size_t axis) const {
+  // In two and three dimensions, the most specific key wins. A plane wave has walls of its own.
+  Boundary boundary(const Problem& problem, const ConfigNode* map, std::size_t axis) const {
     std::array<const ConfigNode*, 2> walls{};
     for (std::size_t side = 0; side < 2; ++side) {
       for (const char* key : {"all", axis_names[axis], wall_names[axis][side]}) {
-        if (const ConfigNode* given = map.find(key)) walls[side] = given;
+        if (const ConfigNode* given = map ? map->find(key) : nullptr) walls[side] = given;
       }
-      if (walls[side]) continue;
-      throw map.error(fmt::format("the wall '{0}' is missing; give '{0}', '{1}' or 'all'",
-                                  wall_names[axis][side], axis_names[axis]));
+      if (walls[side] || !map || problem.plane_wave()) continue;
+      throw map->error(fmt::format("the wall '{0}' is missing; give '{0}', '{1}' or 'all'",
+                                   wall_names[axis][side], axis_names[axis]));
     }
+    if (!walls[0] && !walls[1] && problem.spectrum && axis > 0) return {true, {}, {}};
+    const auto stated = [&](const ConfigNode* own) {
+      return own ? wall(*own) : Wall{problem.plane_wave(), Wall::Type::absorbing, {}, {}, {}};
+    };
     const auto is_periodic = [](const ConfigNode* wall) {
-      return wall->at("type").text == "periodic";
+      return wall && wall->at("type").text == "periodic";
     };
     if (std::ranges::all_of(walls, is_periodic)) return {true, {}, {}};
-    if (std::ranges::none_of(walls, is_periodic)) return {false, wall(*walls[0]), wall(*walls[1])};
-    throw map.error(fmt::format(
+    if (std::ranges::none_of(walls, is_periodic))
+      return {false, stated(walls[0]), stated(walls[1])};
+    throw walls[is_periodic(walls[0]) ? 0 : 1]->parent->error(fmt::format(
         "only one of '{}' and '{}' is periodic; write '{}: periodic', or give both a type",
         wall_names[axis][0], wall_names[axis][1], axis_names[axis]));
   }
@@ -405,12 +425,72 @@ class Builder {
     return source;
   }
 
+  Point point(const ConfigNode& list) const {
+    Point point{};
+    for (std::size_t a = 0; a < axes_; ++a) point[a] = number(list.children[a]);
+    return point;
+  }
+
+  void set_round(const ConfigNode& map, ShapeRequest& shape) const {
+    shape.centre = point(map.at("center"));
+    shape.radius = positive(map.at("radius"));
+    shape.round_axes = (1U << axes_) - 1;
+    if (map.name != "cylinder") return;
+    const std::size_t axis = map.find("axis") ? to_size(map.at("axis").code) : 2;
+    if (axes_ == 2 && axis != 2)
+      throw map.at("axis").error("in 2D a cylinder lies along z; give one in the plane as a `box`");
+    shape.round_axes &= ~(1U << axis);
+    if (!map.find("height") || axes_ == 2) return;
+    shape.from[axis] = shape.centre[axis] - positive(map.at("height")) / 2;
+    shape.to[axis] = shape.centre[axis] + positive(map.at("height")) / 2;
+  }
+
+  ShapeRequest shape(const ConfigNode& map) const {
+    ShapeRequest shape{layer(map)};
+    if (const Material& given = *shape.layer.material; given.preset == "pec") {
+      if (!given.properties.empty() || !given.poles.empty())
+        throw map.at("preset").error("a perfect conductor has no other properties; remove them");
+      shape.is_conductor = true;
+      shape.layer.material = std::make_shared<const Material>(Material{
+          .key = shape.layer.key, .properties = {}, .poles = {}, .preset = {}, .coefficients = {}});
+    }
+    if (const ConfigNode* box = map.find("box")) {
+      std::copy_n(point(box->at("from")).begin(), axes_, shape.from.begin());
+      std::copy_n(point(box->at("to")).begin(), axes_, shape.to.begin());
+    }
+    for (const char* key : {"sphere", "circle", "cylinder"}) {
+      if (const ConfigNode* round = map.find(key)) set_round(*round, shape);
+    }
+    if (const ConfigNode* polygon = map.find("polygon")) {
+      for (const ConfigNode& corner : polygon->at("points").children)
+        shape.points.push_back({number(corner.children[0]), number(corner.children[1])});
+      shape.from[2] = number(*polygon, "from").value_or(shape.from[2]);
+      shape.to[2] = number(*polygon, "to").value_or(shape.to[2]);
+    }
+    if (const ConfigNode* lattice = map.find("repeat")) {
+      for (std::size_t a = 0; a < axes_; ++a)
+        shape.count[a] = count(lattice->at("count").children[a]);
+      shape.step = point(lattice->at("step"));
+    }
+    return shape;
+  }
+
+  Monitor monitor(const ConfigNode& map) const {
+    Monitor monitor{map.path(), map.at("name").text,
+                    static_cast<Monitor::Type>(map.at("type").code), place(map)};
+    monitor.in_hertz = map.find("frequencies") != nullptr;
+    monitor.points = points_of_monitor(map, values_);
+    for (const ConfigNode& name : children_of(map, "fields")) monitor.fields.push_back(name.text);
+    return monitor;
+  }
+
+  Band band(const ConfigNode& map) const {
+    return {number(map.at("from")), number(map.at("to")), count(map, "points").value_or(201),
+            is_in_hertz(map)};
+  }
+
   SpectrumRequest spectrum(const ConfigNode& map) const {
-    SpectrumRequest spectrum;
-    spectrum.from = number(map.at("from"));
-    spectrum.to = number(map.at("to"));
-    spectrum.in_hertz = is_in_hertz(map);
-    spectrum.points = count(map, "points").value_or(spectrum.points);
+    SpectrumRequest spectrum{band(map)};
     if (const ConfigNode* s = map.find("incident")) spectrum.incident = material(*s);
     if (const ConfigNode* s = map.find("substrate")) spectrum.substrate = material(*s);
     return spectrum;

@@ -15,10 +15,15 @@ namespace {
 
 using Nodes = std::vector<const ConfigNode*>;
 
-// The bands of the spectrum and of each pulse.
+// The bands of the plane wave, of each monitor and of each pulse.
 Nodes bands_of_run(const ConfigNode& root) {
   Nodes bands;
-  if (const ConfigNode* spectrum = root.find("spectrum")) bands.push_back(spectrum);
+  for (const char* key : {"spectrum", "scattering"}) {
+    if (const ConfigNode* band = root.find(key)) bands.push_back(band);
+  }
+  if (const ConfigNode* monitors = root.find("monitors")) {
+    for (const ConfigNode& monitor : monitors->children) bands.push_back(&monitor);
+  }
   if (const ConfigNode* sources = root.find("sources")) {
     for (const ConfigNode& source : sources->children) {
       if (const ConfigNode* pulse = source.at("value").find("pulse")) bands.push_back(pulse);
@@ -39,7 +44,8 @@ Function::Interval wavelengths_for(const ConfigNode& index, const MeasuredIndex&
   const Nodes bands = bands_for(index);
   if (bands.empty()) {
     throw index.error(
-        "it is fitted over the band of a 'spectrum' or a 'pulse', and this run has none; give the "
+        "it is fitted over the band of a 'spectrum', 'scattering', a monitor or a 'pulse', and "
+        "this run has none; give the "
         "material its own, such as 'band: {from: 600 nm, to: 660 nm}'");
   }
   Function::Interval all{infinity, 0};
@@ -82,7 +88,7 @@ void check_values(const ConfigNode& index, const MeasuredIndex& measured, Functi
 bool is_swept(const ConfigNode& index) {
   Nodes numbers{index.find("n"), index.find("k")};
   for (const ConfigNode* band : bands_for(index))
-    numbers.insert(numbers.end(), {band->find("from"), band->find("to")});
+    std::ranges::copy(numbers_of_band(*band), std::back_inserter(numbers));
   return std::ranges::any_of(
       numbers, [](const ConfigNode* own) { return own && !own->expression.constant(); });
 }

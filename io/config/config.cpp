@@ -63,13 +63,14 @@ std::string resolved_with(const Document& document, const std::vector<std::strin
   return resolved_yaml(root);
 }
 
-void check_probe_names(const ConfigNode& root) {
-  const ConfigNode* probes = root.find("probes");
-  if (!probes) return;
+// Takes the probes or the monitors, if there are any.
+void check_names(const ConfigNode* list) {
+  if (!list) return;
   std::unordered_map<std::string_view, const ConfigNode*> named;
-  for (const ConfigNode& probe : probes->children) {
+  for (const ConfigNode& probe : list->children) {
     const ConfigNode& name = probe.at("name");
-    if (name.text == "t") throw name.error("'t' names the probes' times; choose another name");
+    if (name.text == "t" && list->name == "probes")
+      throw name.error("'t' names the probes' times; choose another name");
     const auto [first, is_new] = named.emplace(name.text, &probe);
     if (!is_new) {
       throw name.error(excerpt(name.text) + " is also the name of " + first->second->path() +
@@ -133,7 +134,7 @@ Config read_config(const ConfigRequest& request) {
   const auto document = std::make_shared<Document>();
   ConfigNode& root = document->root;
   read_settings(request, *document);
-  check_probe_names(root);
+  for (const char* key : {"probes", "monitors"}) check_names(root.find(key));
   document->parameters = compile_numbers(root);
 
   Config config;

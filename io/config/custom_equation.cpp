@@ -113,7 +113,7 @@ UpdateNames update_names(const ConfigNode& root) {
       collector.add(formula, collector.names.fields, "field", limits::fields);
     }
   }
-  for (const char* section : {"material", "layers", "initial", "boundary"}) {
+  for (const char* section : {"material", "layers", "shapes", "initial", "boundary"}) {
     visit_all(root.find(section), [&](const ConfigNode& node) {
       if (!is_user_named(node)) return;
       if (node.parent->key && is_listed("initial value", node.parent->name)) {

@@ -194,10 +194,11 @@ class KeyTable : ShapeBuilder {
                   K("psi", psi, "The wave function.").in(schrodinger)}));
   }
 
-  Shape* material() {
+  Shape* material(bool of_shape = false) {
     using enum Property;
     Shape* preset = words({});
     for (const std::string& name : preset_names()) preset->words.push_back({name});
+    if (of_shape) preset->words.push_back({"pec"});
     const Key delta_eps = K("delta_eps", along_x(), "The pole's strength.").require();
     const Key gamma =
         K("gamma", along_x(angular_frequency), "Damping, rad/s or eV.").otherwise("0");
@@ -318,6 +319,78 @@ class KeyTable : ShapeBuilder {
     return stack;
   }
 
+  Shape* shapes() {
+    const Key center = K("center", place(), "The middle.").require();
+    const Key radius = K("radius", number(length), "Half the diameter.").require();
+    const Shape* ball = map("sphere", {center, radius});
+    Shape* cylinder = map("cylinder", {center, radius});
+    Shape* polygon =
+        map("polygon", {K("points", list(list(number(length), 2, 2), 3, limits::polygon_points),
+                          "Its corners in x and y, in order.")
+                            .require()});
+    cylinder->keys.insert(
+        cylinder->keys.end(),
+        {K("height", number(length), "Along its axis; by default it has no ends."),
+         K("axis", words({meaning("x", 0), meaning("y", 1), meaning("z", 2)}),
+           "Along which it lies.")
+             .otherwise("z")});
+    if (axes_ == 3) {
+      polygon->keys.insert(polygon->keys.end(),
+                           {K("from", number(length), "Its first z.").with("to"),
+                            K("to", number(length), "Its last z.").with("from")});
+    }
+    const Shape* box = map("box", {K("from", place(), "Its first corner.").require(),
+                                   K("to", place(), "The opposite corner.").require()});
+    const Shape* lattice =
+        map("lattice", {K("count", vector(count(1, limits::shapes)), "Along each axis.").require(),
+                        K("step", place(), "From one to the next along each axis.").require()});
+    Shape* own = for_custom_ ? custom_material() : material(true);
+    Shape* shape =
+        map("shape",
+            {K("name", text(limits::layer_name_bytes), "Shown in messages."),
+             K("box", box, "With faces across the axes.").without("sphere circle cylinder polygon"),
+             K("sphere", ball, "In 2D, a circle.").without("circle cylinder polygon"),
+             K("circle", ball, "The same as `sphere`.").without("cylinder polygon"),
+             K("cylinder", cylinder, "Round one of the axes.").without("polygon"),
+             K("polygon", polygon, "In 3D, a prism along z."),
+             K("repeat", lattice, "Makes a lattice of it."),
+             K("material", own, "Its properties, if not given beside it.").splice(),
+             K("initial", initial_, "Replaces the initial state within the shape.")},
+            "box sphere circle cylinder polygon");
+    shape->keys.insert(shape->keys.end(), own->keys.begin(), own->keys.end());
+    shape->map_value = own->map_value;
+    return list(shape, 0, limits::shapes);
+  }
+
+  // A list of values, one value, or evenly spaced ones.
+  Shape* points(Dimension dimension) {
+    const Shape* one = number(dimension);
+    Shape* shape =
+        or_map(number(dimension), "range",
+               {K("from", one, "The first.").require(), K("to", one, "The last.").require(),
+                K("points", count(1, limits::monitor_points), "How many.").require()});
+    shape->item = one;
+    shape->least = 1;
+    shape->most = limits::monitor_points;
+    return shape;
+  }
+
+  Shape* monitors() {
+    const Shape* type =
+        words({meaning("field", Monitor::Type::field), meaning("flux", Monitor::Type::flux)});
+    return list(
+        map("monitor",
+            {K("name", text(limits::name_bytes), "Any text.").require(),
+             K("type", type, "The fields' amplitudes, or the power through it.").require(), point(),
+             from(place()), to(place()),
+             K("frequencies", points(frequency), "At which it records.").without("wavelengths"),
+             K("wavelengths", points(length), "The same, in a vacuum.").in(maxwell),
+             K("fields", one_or_list(text(limits::name_bytes)), "Those to store; by default all.")
+                 .of_type("field")},
+            places()),
+        0, limits::monitors);
+  }
+
   Shape* boundary() {
     using Type = Wall::Type;
     Shape* type = words(
@@ -410,18 +483,27 @@ class KeyTable : ShapeBuilder {
   }
 
   Shape* grid() {
-    return map(
-        "grid",
-        {K("cells", for_each_axis(count(1)), "How many cells."),
-         K("length", for_each_axis(number(length)), "Stacked layers can supply it."),
-         K("spacing", for_each_axis(number(length)), "The width of a cell."),
-         K("origin", for_each_axis(number(length)), "The left wall's position.").otherwise("0"),
-         K("geometry",
-           words({meaning("plane", Geometry::plane), meaning("cylinder", Geometry::cylinder),
-                  meaning("sphere", Geometry::sphere)}),
-           "In a cylinder or a sphere, x is the radius.")
-             .in(heat)
-             .otherwise("plane")});
+    Shape* shape =
+        map("grid",
+            {K("cells", for_each_axis(count(1)), "How many cells."),
+             K("length", for_each_axis(number(length)), "Stacked layers can supply it."),
+             K("spacing", for_each_axis(number(length)), "The width of a cell."),
+             K("origin", for_each_axis(number(length)), "The left wall's position.").otherwise("0"),
+             K("geometry",
+               words({meaning("plane", Geometry::plane), meaning("cylinder", Geometry::cylinder),
+                      meaning("sphere", Geometry::sphere)}),
+               "In a cylinder or a sphere, x is the radius.")
+                 .in(heat)
+                 .otherwise("plane")});
+    if (axes_ > 1) {
+      const Shape* ways =
+          words({meaning("tensor", Smoothing::tensor), meaning("diagonal", Smoothing::diagonal),
+                 meaning("none", Smoothing::none)});
+      shape->keys.push_back(K("smoothing", ways, "How cells that a shape cuts are averaged.")
+                                .in(maxwell)
+                                .otherwise("tensor"));
+    }
+    return shape;
   }
 
   Shape* timing() {
@@ -442,12 +524,16 @@ class KeyTable : ShapeBuilder {
                 K("until", until, "May stop the run before steps or end.")});
   }
 
+  Shape* band_of_points(std::string_view name) {
+    const Index most = axes_ == 1 ? limits::wavelengths : limits::monitor_points;
+    return map(name,
+               {band_from(), band_to(), K("points", count(1, most), "How many.").otherwise("201")});
+  }
+
   Shape* spectrum() {
-    return map("spectrum",
-               {band_from(), band_to(),
-                K("points", count(1, limits::wavelengths), "How many.").otherwise("201"),
-                K("incident", material_, "The medium on the left."),
-                K("substrate", material_, "The medium on the right.")});
+    return or_map(band_of_points("spectrum"), "spectrum",
+                  {K("incident", material_, "The medium on the left."),
+                   K("substrate", material_, "The medium on the right.")});
   }
 
   Shape* sweep() {
@@ -519,43 +605,52 @@ class KeyTable : ShapeBuilder {
     const Shape* precision =
         words({meaning("f64", Precision::f64), meaning("f32", Precision::f32)});
     const Shape* units = words({meaning("si", Units::si), meaning("natural", Units::natural)});
-    Shape* shape =
-        map("config",
-            {K("equation", equation, "What is solved.").require(),
-             K("precision", precision, "Of the fields.").otherwise("f64"),
-             K("units", units, "In natural units c, eps0, mu0 and hbar are 1.").otherwise("si"),
-             K("temperature", words({{"kelvin"}, {"celsius"}}),
-               "The scale of u, which radiation needs.")
-                 .in(heat),
-             K("parameters", named(number()), "Named numbers, usable in every number and formula."),
-             K("grid", grid(), "Any two of cells, length and spacing."),
-             K("time", timing(), "The length of the run and of its steps."),
-             K("weights", list(number(), 3, 9), "Centred; leftmost first.").in(stencil).require(),
-             K("update", stages(), "Each field's next value; or a list of stages.")
-                 .in(custom)
-                 .without("rates"),
-             K("rates", formulas(), "Each field's time derivative.").in(custom),
-             K("material", material_, "The material wherever no layer is.").in(physical | custom),
-             K("layers", layers(), "Materials in order from the left.").in(physical | custom),
-             K("initial", initial_, "The fields at t = 0; by default 0."),
-             K("boundary", boundary(), "periodic, or the two walls."),
-             K("sources", sources(), "What drives the fields.").in(heat | wave | maxwell),
-             K("probes", probes(), "Time series at a point, or integrals over a stretch."),
-             K("spectrum", spectrum(), "Reflectance and transmittance of the layers.").in(maxwell),
-             K("sweep", sweep(), "Values of parameters; every combination is a variant."),
-             K("output", output(), "What is stored."),
-             K("checkpoint", checkpoint(), "How often the state is saved for --resume."),
-             K("run", run(), "How the run is carried out; changes no bit of the result.")},
-            for_custom_ ? "update rates" : "");
+    Shape* shape = map(
+        "config",
+        {K("equation", equation, "What is solved.").require(),
+         K("precision", precision, "Of the fields.").otherwise("f64"),
+         K("units", units, "In natural units c, eps0, mu0 and hbar are 1.").otherwise("si"),
+         K("temperature", words({{"kelvin"}, {"celsius"}}),
+           "The scale of u, which radiation needs.")
+             .in(heat),
+         K("parameters", named(number()), "Named numbers, usable in every number and formula."),
+         K("grid", grid(), "Any two of cells, length and spacing."),
+         K("time", timing(), "The length of the run and of its steps."),
+         K("weights", list(number(), 3, 9), "Centred; leftmost first.").in(stencil).require(),
+         K("update", stages(), "Each field's next value; or a list of stages.")
+             .in(custom)
+             .without("rates"),
+         K("rates", formulas(), "Each field's time derivative.").in(custom),
+         K("material", material_, "The material wherever no layer is.").in(physical | custom),
+         K("layers", layers(), "Materials in order from the left.").in(physical | custom),
+         K("initial", initial_, "The fields at t = 0; by default 0."),
+         K("boundary", boundary(), "periodic, or the two walls."),
+         K("sources", sources(), "What drives the fields.").in(heat | wave | maxwell),
+         K("probes", probes(), "Time series at a point, or integrals over a stretch."),
+         K("monitors", monitors(), "Amplitudes or powers at some frequencies.").in(wave | maxwell),
+         K("spectrum", spectrum(), "Reflectance and transmittance along x.")
+             .in(axes_ == 1 ? maxwell : wave | maxwell),
+         K("sweep", sweep(), "Values of parameters; every combination is a variant."),
+         K("output", output(), "What is stored."),
+         K("checkpoint", checkpoint(), "How often the state is saved for --resume."),
+         K("run", run(), "How the run is carried out; changes no bit of the result.")},
+        for_custom_ ? "update rates" : "");
     shape->axes = axes_;
-    if (axes_ > 1)
-      std::erase_if(shape->keys, [](const Key& key) { return key.name == "spectrum"; });
-    if (axes_ == 2) {
-      const Shape* choices =
-          words({meaning("Ez", Polarization::ez), meaning("Hz", Polarization::hz)});
-      shape->keys.push_back(
-          K("polarization", choices, "The field out of the plane.").in(maxwell).otherwise("Ez"));
-    }
+    if (axes_ == 1) return shape;
+    const Shape* choices =
+        words({meaning("Ez", Polarization::ez),
+               axes_ == 2 ? meaning("Hz", Polarization::hz) : meaning("Ey", Polarization::ey)});
+    shape->keys.insert(
+        shape->keys.end(),
+        {K("shapes", shapes(), "Bodies on the layers; a later one wins.").in(multidimensional),
+         K("scattering", band_of_points("scattering"),
+           "The shapes' cross-sections for a plane wave along x.")
+             .in(wave | maxwell)
+             .without("spectrum"),
+         K("polarization", choices,
+           axes_ == 2 ? "The field out of the plane." : "That of a plane wave.")
+             .in(maxwell)
+             .otherwise("Ez")});
     return shape;
   }
 

@@ -59,7 +59,7 @@ std::map<std::string, Stretch> stretches_of(const Problem& problem, const Domain
 
 // The cells that the config states, without those that a spectrum adds on either side.
 Grid stated_grid(const Problem& problem, const Domain& domain) {
-  if (!problem.spectrum) return domain.grid;
+  if (!problem.spectrum || !problem.across.empty()) return domain.grid;
   const double spacing = domain.grid.spacing;
   const double length = domain.x_at(domain.segments.back().from) - problem.grid.origin;
   return {ceil_index(snapped_count(length / spacing)), problem.grid.origin, spacing};
@@ -109,7 +109,8 @@ Function SpatialTables::function(const ConfigNode& setting) {
 
 void SpatialTables::place(Problem& problem) {
   if (uses_.empty()) return;
-  const Domain domain = problem.spectrum ? lay_out_spectrum(problem, 0) : lay_out(problem);
+  const Domain domain =
+      problem.spectrum && axes_ == 1 ? lay_out_spectrum(problem, 0) : lay_out(problem);
   const Grid grid = stated_grid(problem, domain);
   const std::map<std::string, Stretch> stretches = stretches_of(problem, domain);
   for (const auto& [setting, cells] : uses_) {

@@ -35,17 +35,20 @@ constexpr MissingPhysics missing_physics[] = {
     {"geometry coordinates cylinder cylindrical sphere spherical radial radius diameter "
      "axisymmetric area cross_section perimeter",
      "curved grids but for heat in 1D",
-     "there, give `grid.geometry` as cylinder or sphere, and x is the radius"},
+     "there, give `grid.geometry` as cylinder or sphere, and x is the radius; in 2D and 3D, round "
+     "bodies are `shapes`"},
     {"y z ny nz dy dz ly lz dimension dimensions dim ndim 2d 3d top bottom front back",
      "such axis on this grid",
      "lists under `grid` give heat, wave, maxwell and custom their axes, as in cells: [64, 32, "
      "16]"},
-    {"shapes polygon", "shapes", "a material may be a formula of x, y and z, or an array"},
-    {"spectrum", "spectra but in 1D", "", "config"},
+    {"shapes polygon scattering smoothing", "shapes or cross-sections in 1D",
+     "there, give `layers` and `spectrum`; lists under `grid` give more axes", "config grid"},
+    {"rotation rotate angle tilt ellipsoid ellipse cone mesh stl gds", "such shapes",
+     "give a `box`, `sphere`, `cylinder` or `polygon`, or a material as a formula or an array",
+     "shape box sphere cylinder polygon"},
     {"direction", "one-way sources but in 1D", "", "source"},
-    {"scattering monitors", "monitors or cross-sections"},
     {"angle angles theta aoi oblique incidence bloch floquet", "oblique incidence"},
-    {"polarization polarisation pol", "choice of polarisation but in 2D"},
+    {"polarization polarisation pol", "choice of polarisation in 1D"},
     {"anisotropy anisotropic birefringence tensor chirality xx yy zz", "anisotropic materials"},
     {"nonlinear nonlinearity non_linear kerr chi2 chi3 n2 raman saturation interaction "
      "gross_pitaevskii gpe nls nlse burgers",

@@ -110,7 +110,10 @@ std::vector<FrozenCell> survey_line(const Discretisation& parts, Index count,
   std::vector<FrozenCell> all;
   for (const Range cells : surveyed_stretches(parts.mesh, count)) {
     std::vector<double> rows(to_size((x_index + 1) * cells.size()));
-    const StateRows state{cells, rows.data(), cells.size()};
+    StateLayout layout;
+    layout.cells = cells;
+    layout.fields = layout.dense = x_index + 1;
+    const StateRows state{cells, rows.data(), layout, 0};
     parts.initial(state);
     for (auto index = used.lower_bound(fields); index != used.end(); ++index) {
       const int coefficient = *index == x_index ? x_coefficient : *index - fields;

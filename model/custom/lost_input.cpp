@@ -33,7 +33,7 @@ void check_unread_coefficients(Discretisation& parts) {
     }
   };
   check(problem.material ? &*problem.material : nullptr);
-  for (const Layer& layer : problem.layers) check(layer.material.get());
+  for (const Layer* layer : problem.all_layers()) check(layer->material.get());
 }
 
 void check_thin_layers(Discretisation& parts) {

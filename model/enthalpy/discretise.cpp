@@ -248,7 +248,7 @@ std::string why_curves_end(const Body& body, const Cell& cell, int side) {
 std::optional<std::string> key_that_needs_it(const Problem& problem) {
   if (problem.geometry != Geometry::plane) return "grid.geometry";
   std::vector<const Material*> materials{problem.material ? &*problem.material : nullptr};
-  for (const Layer& layer : problem.layers) materials.push_back(layer.material.get());
+  for (const Layer* layer : problem.all_layers()) materials.push_back(layer->material.get());
   for (const Material* material : materials) {
     if (material && material->latent_heat) return material->key + ".latent_heat";
     if (material && !material->of_temperature.empty())

@@ -24,7 +24,17 @@ double position_error(std::size_t layers) {
 }
 
 const Material* background_of(const Problem& problem) {
-  return problem.material ? &*problem.material : nullptr;
+  if (problem.material) return &*problem.material;
+  const bool fills = !problem.across.empty() && problem.spectrum && problem.spectrum->incident;
+  return fills ? &*problem.spectrum->incident : nullptr;
+}
+
+// A layer that states no material has the background's.
+const Material* material_of(const Problem& problem, const Layer& layer) {
+  const Material* own = layer.material.get();
+  const bool is_stated =
+      own && !(own->properties.empty() && own->poles.empty() && own->preset.empty());
+  return is_stated ? own : background_of(problem);
 }
 
 Interval checked_stretch(const Problem& problem, const std::string& key,
@@ -118,13 +128,9 @@ std::vector<Segment> layer_segments(const Problem& problem, Domain& domain, Inte
     const auto [left, right] = domain.layers[i];
     const double from = domain.position(left);
     double to = domain.position(right);
-    const Material* material = layer.material.get();
-    const double contact = material ? material->contact_resistance : 0;
+    const Material* material = material_of(problem, layer);
+    const double contact = layer.material ? layer.material->contact_resistance : 0;
     if (contact < 0) throw problem.error(layer.key + ".contact_resistance", "is negative");
-    if (!material ||
-        (material->properties.empty() && material->poles.empty() && material->preset.empty())) {
-      material = background_of(problem);
-    }
     // Rounding would take more than a thousandth of such a layer's resistance.
     const bool thin = problem.equation == Equation::heat &&
                       to - from <= lesser(2000 * domain.rounding_near(to), 1e-3);
@@ -208,13 +214,13 @@ double inside_domain(const Problem& problem, const Domain& domain, const std::st
   return std::clamp(position, 0.0, cells);
 }
 
+}  // namespace
+
 std::string name_of(const Segment& segment) {
   if (!segment.layer) return segment.material ? segment.material->key : "the default material";
   const Layer& layer = *segment.layer;
   return layer.name.empty() ? layer.key : fmt::format("{} ({})", layer.key, layer.name);
 }
-
-}  // namespace
 
 double Domain::rounding_near(double position) const {
   const double size = greater(1.0, std::abs(position)) + std::abs(grid.origin) / grid.spacing;
@@ -290,6 +296,13 @@ Domain lay_out(const Problem& problem) {
     return inside && after && after > sheet.segment.layer &&
            after == layer_at(std::nextafter(sheet.segment.from, 0.0));
   });
+  const double cells = real(domain.grid.cells);
+  for (const ShapeRequest& shape : problem.shapes)
+    domain.shapes.push_back({0, cells, material_of(problem, shape.layer), &shape.layer});
+  if (problem.plane_wave()) {
+    domain.beyond = {{-infinity, 0, incident_of(problem)},
+                     {cells, infinity, substrate_of(problem)}};
+  }
   return domain;
 }
 
@@ -322,7 +335,7 @@ const Material* incident_of(const Problem& problem) {
 
 const Material* substrate_of(const Problem& problem) {
   const bool given = problem.spectrum && problem.spectrum->substrate;
-  return given ? &*problem.spectrum->substrate : background_of(problem);
+  return given ? &*problem.spectrum->substrate : problem.material ? &*problem.material : nullptr;
 }
 
 Domain lay_out_spectrum(const Problem& problem, double substrate_depth) {
@@ -337,10 +350,13 @@ Domain lay_out_spectrum(const Problem& problem, double substrate_depth) {
   right = greater(right,
                   request.origin + request.length.value_or(real(request.cells.value_or(0)) * dx));
 
-  // The two media reach as far as any probe.
+  // The two media reach as far as any probe or monitor.
   Interval shown{left, right + substrate_depth};
-  for (const Probe& probe : problem.probes) {
-    const auto& [x, from, to, across] = probe.place;
+  std::vector<const Place*> places;
+  for (const Probe& probe : problem.probes) places.push_back(&probe.place);
+  for (const Monitor& monitor : problem.monitors) places.push_back(&monitor.place);
+  for (const Place* place : places) {
+    const auto& [x, from, to, across] = *place;
     shown = {lesser(shown.first, x.value_or(from.value_or(left))),
              greater(shown.second, x.value_or(to.value_or(right)))};
   }

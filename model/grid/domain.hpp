@@ -36,6 +36,25 @@ struct Domain {
   std::vector<Function::Interval> layers;  // the x of both ends of each of Problem::layers
   std::vector<Sheet> sheets;               // from left to right; only heat makes use of them
   double left_contact = 0;                 // the contact resistance at the left wall
+  // The materials of Problem::shapes, each along the whole grid.
+  std::vector<Segment> shapes;
+  // In two or three dimensions, the media before and after the grid, if a plane wave crosses it.
+  std::vector<Segment> beyond;
+
+  // The segments, the shapes and what lies beyond.
+  template <class Self>
+  static auto all_of(Self& self) {
+    std::vector<decltype(self.segments.data())> all;
+    for (auto* list : {&self.segments, &self.shapes, &self.beyond}) {
+      for (auto& segment : *list) all.push_back(&segment);
+    }
+    return all;
+  }
+  // The one that begins at or before a position, which may lie beyond the grid.
+  const Segment& segment_at(double position) const {
+    const bool inside = beyond.empty() || (position >= 0 && position < real(grid.cells));
+    return inside ? segments[find(position)] : beyond[position < 0 ? 0 : 1];
+  }
 
   // Adds resistances, each at a position, from left to right. Segments are split where need be.
   void add_contacts(const std::vector<std::pair<double, double>>& contacts);
@@ -50,6 +69,9 @@ struct Domain {
   std::string describe(Index cell) const;
 };
 
+// "layers.2 (glass)", for messages.
+std::string name_of(const Segment& segment);
+
 Domain lay_out(const Problem& problem);
 
 // The grids of all axes, the domain's first. Throws InputError if they have too many cells.
@@ -58,8 +80,8 @@ std::vector<Grid> lay_out_axes(const Problem& problem, const Domain& domain);
 double position_on(const Problem& problem, const Grid& grid, const std::string& key,
                    double coordinate);
 
-// The layers between the incident medium and the substrate, each of which fills a few cells more
-// than asked for: `substrate_depth` is a length. The first and last segment are those two.
+// In 1D, the layers between the incident medium and the substrate, each of which fills a few cells
+// more than asked for: `substrate_depth` is a length. The first and last segment are those two.
 Domain lay_out_spectrum(const Problem& problem, double substrate_depth);
 
 // The materials on either side of a spectrum's layers; null for vacuum.

@@ -12,7 +12,8 @@ struct Grid {
   Index cells = 0;
   double origin = 0;
   double spacing = 0;
-  Index offset = 0;  // cell i is the scheme's cell i + offset, after ghost cells and absorbers
+  Index offset = 0;     // cell i is the scheme's cell i + offset, after ghost cells and absorbers
+  Index absorbers = 0;  // in two and three dimensions: the cells beyond its open ends
 
   Range all() const { return {0, cells}; }
   double centre(Index i) const { return origin + (real(i) + 0.5) * spacing; }
@@ -29,6 +30,13 @@ inline std::vector<Index> shape_of(std::span<const Grid> axes) {
 inline Index cells_in(std::span<const Grid> axes) {
   Index cells = 1;
   for (const Grid& axis : axes) cells *= axis.cells;
+  return cells;
+}
+
+// Those that count towards the updates of a step.
+inline Index updated_cells(std::span<const Grid> axes) {
+  Index cells = 1;
+  for (const Grid& axis : axes) cells *= axis.cells + axis.absorbers;
   return cells;
 }
 

@@ -23,6 +23,12 @@ bool MaterialLaw::varies() const {
                      [](const MaterialInput& input) { return !input.function.constant(); });
 }
 
+unsigned MaterialLaw::axes() const {
+  unsigned all = 0;
+  for (const MaterialInput& input : inputs) all |= input.function.axes();
+  return all;
+}
+
 std::vector<double> MaterialLaw::at(const Problem& problem, const Points& points, int width) const {
   const std::span<const double> x = points[0];
   const std::size_t count = inputs.size();
@@ -69,10 +75,10 @@ std::vector<MaterialLaw> laws_by_material(
     Domain& domain, const std::function<MaterialLaw(const Segment&)>& law_of) {
   std::vector<MaterialLaw> laws;
   std::map<const Material*, int> known;
-  for (Segment& segment : domain.segments) {
-    const auto [entry, added] = known.emplace(segment.material, static_cast<int>(laws.size()));
-    if (added) laws.push_back(law_of(segment));
-    segment.medium = entry->second;
+  for (Segment* segment : Domain::all_of(domain)) {
+    const auto [entry, added] = known.emplace(segment->material, static_cast<int>(laws.size()));
+    if (added) laws.push_back(law_of(*segment));
+    segment->medium = entry->second;
   }
   return laws;
 }

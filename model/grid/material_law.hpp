@@ -25,6 +25,7 @@ struct MaterialLaw {
   std::function<void(const double* given, double* quantities)> mix;
 
   bool varies() const;
+  unsigned axes() const;  // on which it depends, as bits
   // `width` quantities for each point. Throws InputError for an input out of bounds.
   std::vector<double> at(const Problem& problem, const Points& points, int width) const;
 };

@@ -20,6 +20,7 @@ class MaterialProfile {
                   std::vector<MaterialLaw> laws, int width);
 
   const Problem& problem() const { return *problem_; }
+  const std::shared_ptr<const Problem>& shared_problem() const { return problem_; }
   const Domain& domain() const { return domain_; }
   int width() const { return width_; }
   bool varies(const Segment& segment) const { return constants_[to_size(segment.medium)].empty(); }

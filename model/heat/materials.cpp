@@ -87,6 +87,12 @@ void add_sheets(const Problem& problem, Domain& domain) {
 std::vector<MaterialLaw> make_laws(const Problem& problem, Domain& domain,
                                    std::vector<std::string>& warnings) {
   add_sheets(problem, domain);
+  for (const ShapeRequest& shape : problem.shapes) {
+    if (shape.layer.material->contact_resistance == 0) continue;
+    throw problem.error(shape.layer.key + ".contact_resistance",
+                        "only layers have one; give a slightly larger shape of low conductivity "
+                        "before this one");
+  }
   const Material* unitless = nullptr;
   bool physical = false;
   std::vector<MaterialLaw> laws = laws_by_material(domain, [&](const Segment& segment) {

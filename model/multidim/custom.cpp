@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/multidim/materials.hpp"
 #include "model/multidim/multidim.hpp"
 #include "model/multidim/start.hpp"
 
@@ -74,18 +75,21 @@ class ColumnPlanes {
 
   int width() const { return static_cast<int>(graph_.columns.size()); }
 
-  std::array<Breaks, 3> breaks() const {
+  std::shared_ptr<const Cuts> cuts() const {
     Index reach = wall_reach_;
     for (const GraphNode& node : graph_.graph) {
       for (const int offset : node.offset) reach = greater<Index>(reach, std::abs(offset));
     }
-    return breaks_of(space_, reach, [&](const Segment& segment) {
+    return std::make_shared<Cuts>(space_, reach, real(reach), [&](const Segment& segment) {
       unsigned axes = 0;
       for (const GraphNode& node : graph_.graph) {
         if (node.op != Op::field) continue;
-        axes |= node.index < 0
-                    ? 1U << ColumnGraph::axis_of(node.index)
-                    : owner(segment, node.index).coefficients.at(name(node.index)).axes();
+        if (node.index < 0) {
+          axes |= 1U << ColumnGraph::axis_of(node.index);
+        } else if (!is_shape(segment) ||
+                   segment.layer->material->coefficients.contains(name(node.index))) {
+          axes |= owner(segment, node.index).coefficients.at(name(node.index)).axes();
+        }
       }
       return axes;
     });
@@ -105,6 +109,39 @@ class ColumnPlanes {
       }
     }
     return rows;
+  }
+
+  MaterialMaps maps() const {
+    const std::vector<std::string>& names = space_.problem->custom.coefficients;
+    std::vector<MaterialMaps::Map> all;
+    std::vector<int> used;
+    bool varies = false;
+    for (const GraphNode& node : graph_.graph) {
+      if (node.op != Op::field || node.index < 0 || std::ranges::count(used, node.index) > 0)
+        continue;
+      used.push_back(node.index);
+      all.push_back({name(node.index), "1"});
+      for (const Segment& segment : space_.domain.segments)
+        varies = varies || !owner(segment, node.index).coefficients.at(name(node.index)).constant();
+    }
+    const bool has_shapes =
+        !space_.problem->shapes.empty() && std::ranges::count(names, "shapes") == 0;
+    if (has_shapes) all.push_back({"shapes", "1"});
+    const auto make_plane = [self = *this, used, has_shapes](const std::vector<Cell>& cells) {
+      const std::size_t width = used.size() + std::size_t{has_shapes};
+      std::vector<double> rows(cells.size() * width);
+      for (std::size_t k = 0; k < used.size(); ++k) {
+        const std::vector<double> values = self.sample({Op::field, used[k]}, cells);
+        for (std::size_t i = 0; i < cells.size(); ++i) rows[i * width + k] = values[i];
+      }
+      for (std::size_t i = 0; has_shapes && i < cells.size(); ++i)
+        rows[(i + 1) * width - 1] = real(self.shape_in(cells[i]) >= 0);
+      return rows;
+    };
+    MaterialMaps made =
+        maps_of(space_, all, std::make_shared<RowTable>(cuts(), std::ssize(all), make_plane));
+    made.stored = made.stored || varies;
+    return made;
   }
 
   // A custom::Surveyor.
@@ -145,6 +182,15 @@ class ColumnPlanes {
     return custom::owner_of(*space_.problem, space_.domain, segment, name(index));
   }
 
+  static bool is_shape(const Segment& segment) {
+    return segment.layer != nullptr && segment.layer->key.starts_with("shapes.");
+  }
+  int shape_in(const Cell& cell) const {
+    const Point centre = position_of(cell, 0);
+    const Scene& scene = *space_.scene;
+    return scene.shape_at(scene.near(region_around(centre, 0.5, 0.5, space_.dimensions)), centre);
+  }
+
   double distance(std::size_t wall, const Cell& cell) const {
     const Index place = cell[wall / 2];
     return real(
@@ -159,26 +205,42 @@ class ColumnPlanes {
       const Index place = cell[a] + node.offset[a];
       return node.index < 0 ? place : custom::image_of(place, axis.grid.cells, axis.periodic);
     };
-    PointList points(space_.dimensions);
-    for (const Cell& cell : cells) {
-      points.add({space_.axes[0].grid.centre(image(cell, 0)),
-                  space_.axes[1].grid.centre(image(cell, 1)),
-                  space_.axes[2].grid.centre(image(cell, 2))});
-    }
-    if (node.index < 0) {
-      const std::span<const double> along = Points(points)[ColumnGraph::axis_of(node.index)];
-      return {along.begin(), along.end()};
+    std::vector<double> values(cells.size());
+    // The cells of each material, by the shape that gives it, or -1 for their layer.
+    std::map<int, std::pair<PointList, std::vector<std::size_t>>> groups;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const Cell own{image(cells[i], 0), image(cells[i], 1), image(cells[i], 2)};
+      const std::array<double, 3> point = space_.coordinates(own, 0);
+      if (node.index < 0) {
+        values[i] = point[ColumnGraph::axis_of(node.index)];
+        continue;
+      }
+      int shape = shape_in(own);
+      if (shape >= 0 &&
+          !space_.problem->shapes[to_size(shape)].layer.material->coefficients.contains(
+              name(node.index)))
+        shape = -1;
+      auto& group = groups.try_emplace(shape, PointList(space_.dimensions), 0).first->second;
+      group.first.add(point);
+      group.second.push_back(i);
     }
     const Domain& domain = space_.domain;
-    const Material& material =
-        owner(domain.segments[domain.find(real(image(cells.front(), 0)) + 0.5)], node.index);
-    std::vector<double> values = points.sample(material.coefficients.at(name(node.index)));
-    const auto bad =
-        std::ranges::find_if(values, [](double value) { return !std::isfinite(value); });
-    if (bad == values.end()) return values;
-    throw space_.problem->error(material.key + "." + name(node.index),
-                                fmt::format("must be finite, but is {:g} at {}", *bad,
-                                            describe(points, to_size(bad - values.begin()))));
+    for (const auto& [shape, group] : groups) {
+      const Material& material =
+          owner(shape < 0 ? domain.segment_at(real(image(cells.front(), 0)) + 0.5)
+                          : domain.shapes[to_size(shape)],
+                node.index);
+      const std::vector<double> own =
+          group.first.sample(material.coefficients.at(name(node.index)));
+      for (std::size_t k = 0; k < own.size(); ++k) {
+        values[group.second[k]] = own[k];
+        if (std::isfinite(own[k])) continue;
+        throw space_.problem->error(
+            material.key + "." + name(node.index),
+            fmt::format("must be finite, but is {:g} at {}", own[k], describe(group.first, k)));
+      }
+    }
+    return values;
   }
 
   Space space_;
@@ -221,12 +283,11 @@ Lowered lower_custom(const ProblemPtr& problem, const LowerOptions& options) {
   for (const Axis& axis : space.axes) longest = greater(longest, axis.grid.cells);
   custom::plan_stops(*problem, longest, lowered.clock.dt, lowered.recording.until,
                      lowered.cadences);
-  assemble(
-      {std::make_shared<UserFields>(space, lowered.signals),
-       std::make_shared<RowTable>(space, planes.breaks(), planes.width(), planes), split.update,
-       [width = planes.width()](const double* row, double* c) { std::copy_n(row, width, c); },
-       fill},
-      lowered);
+  assemble({std::make_shared<UserFields>(space, lowered.signals),
+            std::make_shared<RowTable>(planes.cuts(), planes.width(), planes), split.update,
+            [width = planes.width()](const double* row, double* c) { std::copy_n(row, width, c); },
+            fill, planes.maps()},
+           lowered);
   return lowered;
 }
 

@@ -53,7 +53,7 @@ LinearForm NodeDiagnostics::interpolate(int field, const Position& position, std
   for (Index k = 0; k < 2; ++k) {
     Cell near = moved(cell, a, k);
     if (axis.periodic && (a > 0 || wraps_x)) near[a] = axis.nearest(near[a]);
-    if (axis.periodic || axis.nodes(on_faces).contains(near[a]))
+    if (axis.periodic || axis.live_nodes(on_faces).contains(near[a]))
       values[to_size(k)] = interpolate(field, position, a, near, wraps_x);
   }
   for (std::size_t other = 0; other < a; ++other)
@@ -155,7 +155,12 @@ double NodeDiagnostics::integrate(int field, const std::array<Function::Interval
   const auto is_point = [](const Function::Interval& ends) { return ends.first == ends.second; };
   if (!is_linear(field) && std::ranges::any_of(positions, is_point))
     return integrate_by_points(field, positions, view, planes);
-  const NodeWeights all = weights(field, positions);
+  NodeWeights all = weights(field, positions);
+  // The planes beyond an open end are not read, so the last ones stand for them.
+  for (NodeWeight& x : all[0]) {
+    if (!space.nodes(faces_of(field))[0].contains(x.nodes.begin))
+      x.nodes = Range{0, 1}.shifted(space.axes[0].nearest(x.nodes.begin));
+  }
   // The last face goes with the last cell.
   if (planes.end == space.axes[0].grid.cells) planes.end = space.nodes(faces_of(field))[0].end;
   double sum = 0;

@@ -56,6 +56,26 @@ Outside outside_of(const Problem& problem, const Wall& wall, std::vector<Signal>
   return outside;
 }
 
+constexpr Admittance conduction{conductivity_quantity, HeatNetwork::resistivity};
+
+// Replaces the resistances towards one side, if shapes lie on the way. `beyond` is then what the
+// whole link has besides the cell's own half. A shape bridges the layers' contacts where it lies.
+void cut_link(const Space& space, const Surroundings& near, std::size_t axis, int side,
+              bool is_whole, double& own, double& beyond) {
+  Mixture& mixture = near.mixture;
+  const Region link = near.around(1U << axis, moved({}, axis, side));
+  if (!mixture.has_shapes(link)) return;
+  const double spacing = space.axes[axis].grid.spacing;
+  const double uncovered = axis == 0 ? 1 - mixture.filled_share(link) : 0;
+  const Region half = side == 0 ? link.with(axis, link.middle(axis), link.high[axis])
+                                : link.with(axis, link.low[axis], link.middle(axis));
+  own =
+      spacing / 2 * (mixture.link_inverse(half, axis, conduction) + uncovered * near.contact(side));
+  const double contacts = (near.contact(side) + near.contact(3 * side - 1)) / 2;
+  if (is_whole)
+    beyond = spacing * (mixture.link_inverse(link, axis, conduction) + uncovered * contacts) - own;
+}
+
 // Layers lie in series along x, and side by side along the other axes.
 void make_heat_row(const Space& space, const Outsides& outsides, const Surroundings& near,
                    double* row) {
@@ -64,6 +84,11 @@ void make_heat_row(const Space& space, const Outsides& outsides, const Surroundi
   }
   row[heat_capacity] = near.along_x(HeatNetwork::capacity, false);
   row[heat_gain] = near.along_x(HeatNetwork::heating, false);
+  if (near.mixture.has_shapes(near.around(0))) {
+    const std::vector<double> means = near.mixture.means(near.around(0));
+    row[heat_capacity] = means[HeatNetwork::capacity];
+    row[heat_gain] = means[HeatNetwork::heating];
+  }
   for (std::size_t a = 0; a < space.dimensions; ++a) {
     const double half_cell = space.axes[a].grid.spacing / 2;
     const auto half_resistance = [&](int side, Index by) {
@@ -75,10 +100,10 @@ void make_heat_row(const Space& space, const Outsides& outsides, const Surroundi
     for (const int side : {0, 1}) {
       const Outside& outside = outsides[a][to_size(side)];
       const bool inner = space.axes[a].wall_on(near.cell[a] + side) != side;
-      const double own = half_resistance(side, 0);
-      const double beyond = inner || outside.type == Wall::Type::padding
-                                ? half_resistance(side, 2 * side - 1)
-                                : outside.film;
+      const bool is_whole = inner || outside.type == Wall::Type::padding;
+      double own = half_resistance(side, 0);
+      double beyond = is_whole ? half_resistance(side, 2 * side - 1) : outside.film;
+      cut_link(space, near, a, side, is_whole, own, beyond);
       row[first_resistance + 2 * a + to_size(side)] = own;
       row[first_conductance + 2 * a + to_size(side)] = 1 / (own + beyond);
     }
@@ -311,6 +336,33 @@ void add_heat_sources(const Outsides& outsides, const NodeStart& start, Parts& p
   }
 }
 
+// A cut cell starts with the heat that its parts have.
+NodeStart::Weights capacity_weights(const std::shared_ptr<const Laws>& laws, const Cell& cell) {
+  Mixture mixture(*laws);
+  mixture.move_to(cell);
+  NodeStart::Weights weights;
+  double total = 0;
+  mixture.for_each_part(region_around(position_of(cell, 0), 0.5, 0.5, laws->space.dimensions),
+                        [&](int shape, const double* quantities, double share) {
+                          weights.emplace_back(shape, share * quantities[HeatNetwork::capacity]);
+                          total += weights.back().second;
+                        });
+  for (auto& weight : weights) weight.second /= total;
+  return weights;
+}
+
+MaterialMaps heat_maps(const Materials& materials, bool heated) {
+  std::vector<Materials::Property> properties{
+      {{"conductivity", "W/(m K)"},
+       [](const double* means) { return means[conductivity_quantity]; }},
+      {{"volumetric_heat_capacity", "J/(m3 K)"},
+       [](const double* means) { return means[HeatNetwork::capacity]; }}};
+  if (heated)
+    properties.push_back(
+        {{"heating", "W/m3"}, [](const double* means) { return means[HeatNetwork::heating]; }});
+  return materials.maps(properties);
+}
+
 void fill_heat_start(const Space& space, const NodeStart& start, const Outsides& outsides,
                      const StateRows& state) {
   double* u = state.field(0).data();
@@ -345,14 +397,16 @@ Lowered lower_heat(const ProblemPtr& problem, const LowerOptions& options) {
   }
   std::vector<MaterialLaw> laws = heat::make_laws(*problem, space.domain, lowered.warnings);
   add_inverse(laws, HeatNetwork::resistivity, conductivity_quantity);
-  const auto table = tabulate(space, std::move(laws), conductivity_quantity + 1, heat_columns,
-                              std::bind_front(make_heat_row, space, outsides));
+  const Materials materials(space, std::move(laws), conductivity_quantity + 1);
+  const auto table =
+      materials.tabulate(heat_columns, std::bind_front(make_heat_row, space, outsides));
 
   bool heated = false;
-  lowered.stability = least_limit(space, *table, [&](const Box& cells, const double* row) {
-    heated = heated || row[heat_gain] != 0;
-    return heat_limit(space, cells, row);
-  });
+  lowered.stability =
+      least_limit(space, *table, space.cells(), [&](const Box& cells, const double* row) {
+        heated = heated || row[heat_gain] != 0;
+        return heat_limit(space, cells, row);
+      });
   lowered.clock = choose_clock(*problem, lowered.stability, options.resumed);
   const auto coefficients = [space, heated, dt = lowered.clock.dt](const double* row, double* c) {
     if (row[heat_capacity] == 0) return;
@@ -363,10 +417,13 @@ Lowered lower_heat(const ProblemPtr& problem, const LowerOptions& options) {
     if (heated) *c = row[heat_gain] * dt / row[heat_capacity];
   };
   const auto fields = std::make_shared<HeatFields>(space, table, outsides);
-  const NodeStart start(space, "u", 0, 0);
-  Parts parts{fields, table,
+  const NodeStart start(space, "u", 0, 0, std::bind_front(capacity_weights, materials.laws()));
+  Parts parts{fields,
+              table,
               make_update({Physics::Kind::heat, static_cast<int>(space.dimensions), heated}),
-              coefficients, std::bind_front(fill_heat_start, space, start, outsides)};
+              coefficients,
+              std::bind_front(fill_heat_start, space, start, outsides),
+              heat_maps(materials, heated)};
   add_heat_sources(outsides, start, parts, lowered);
   const double slowest = slowest_decay(space, *table);
   if (problem->precision == Precision::f32)

@@ -24,7 +24,7 @@ std::string times_metres(std::string unit, Index power) {
 void plan_probes(const std::shared_ptr<const NodeDiagnostics>& diagnostics, RecordingPlan& plan) {
   const Space& space = diagnostics->space;
   for (const Probe& probe : space.problem->probes) {
-    const int field = field_number(*space.problem, *diagnostics, probe.key, probe.field);
+    const int field = field_number(*space.problem, diagnostics->fields, probe.key, probe.field);
     const std::array<Function::Interval, 3> positions = space.locate(probe.key, probe.place);
     ProbePlan& own = plan.probes.emplace_back(
         ProbePlan{field, -1, {}, diagnostics->fields[to_size(field)].unit});
@@ -65,11 +65,15 @@ void assemble(Parts parts, Lowered& lowered) {
                       Range planes, const PlaneVisitor& visit) {
     table->visit_planes(planes, width, convert, visit);
   };
-  scheme.most_planes = parts.table->most_planes();
-  scheme.most_runs = parts.table->most_rows();
+  scheme.most_planes = parts.table->cuts().planes();
+  scheme.most_runs = parts.table->cuts().rows();
   scheme.box_sources = std::move(parts.sources);
-  lowered.initial =
-      initial_state_by_blocks(parts.initial, lowered.grid.offset, shape.fields, space.plane());
+  scheme.zones = parts.zones;
+  scheme.profiles = std::move(parts.profiles);
+  lowered.initial = initial_state_by_blocks(parts.initial, lowered.grid.offset, scheme);
+  lowered.recording.materials = std::move(parts.maps);
+  const std::vector<std::string>& doubts = space.scene->warnings();
+  lowered.warnings.insert(lowered.warnings.begin(), doubts.begin(), doubts.end());
   lowered.diagnostics = parts.diagnostics;
 
   const Range planes = space.axes[0].cells;
@@ -79,12 +83,12 @@ void assemble(Parts parts, Lowered& lowered) {
   plan_probes(parts.diagnostics, lowered.recording);
 }
 
-Stability least_limit(const Space& space, const RowTable& table,
+Stability least_limit(const Space& space, const RowTable& table, const Box& within,
                       const std::function<double(const Box&, const double*)>& limit_of) {
   constexpr double tie = 1 + 1e-12;
   double least = infinity;
   Box culprit{};
-  table.for_each(space.cells(), [&](const Box& cells, const double* row) {
+  table.for_each(within, [&](const Box& cells, const double* row) {
     const double limit = limit_of(cells, row);
     // In a tie, a layer's bulk explains more than the cells at its edge.
     if (limit * tie < least || (limit < least * tie && size_of(cells) > size_of(culprit)))
@@ -92,7 +96,7 @@ Stability least_limit(const Space& space, const RowTable& table,
     least = lesser(least, limit);
   });
   const Index plane = culprit[0].begin + culprit[0].size() / 2;
-  Stability stability{least, space.domain.describe(plane), plane};
+  Stability stability{least, space.describe({plane, culprit[1].begin, culprit[2].begin}), plane};
   for (std::size_t a = 1; a < space.dimensions; ++a) {
     if (culprit[a].size() == 1 && space.axes[a].grid.cells > 1)
       stability.cause +=

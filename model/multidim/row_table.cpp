@@ -1,11 +1,8 @@
 #include "model/multidim/row_table.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "model/limits.hpp"
-#include "model/math.hpp"
+#include "base/parallel.hpp"
 
 namespace lockstep::multidim {
 namespace {
@@ -23,82 +20,57 @@ Range stretch(const Breaks& breaks, Index number) {
 
 }  // namespace
 
-std::array<Breaks, 3> breaks_of(const Space& space, Index margin,
-                                const std::function<unsigned(const Segment&)>& varies) {
-  std::array<Breaks, 3> breaks;
-  const auto set_apart = [&](std::size_t a, Range cells) {
-    cells = cells.within(space.axes[a].cells);
-    if (cells.size() > limits::varying_cells) {
-      throw space.problem->error(
-          "grid",
-          fmt::format("{} cells along {} differ from each other, and the limit is {:g}; use "
-                      "layers or a coarser grid",
-                      cells.size(), axis_names[a], real(limits::varying_cells)));
-    }
-    for (Index cell = cells.begin; cell <= cells.end; ++cell) breaks[a].push_back(cell);
-  };
-  unsigned anywhere = 0;
-  for (const Segment& segment : space.domain.segments) {
-    const unsigned axes = varies(segment);
-    anywhere |= axes;
-    if (has_bit(axes, 0))
-      set_apart(0, Range{floor_index(segment.from), ceil_index(segment.to)}.widened(margin));
-    if (space.domain.segments.size() == 1) continue;
-    for (const double edge : {segment.from, segment.to})
-      set_apart(0, Range{floor_index(edge), ceil_index(edge)}.widened(margin));
-  }
-  for (std::size_t a = 0; a < 3; ++a) {
-    const Axis& axis = space.axes[a];
-    if (a > 0 && has_bit(anywhere, a)) set_apart(a, axis.cells);
-    for (const Index wall : {Index{0}, axis.grid.cells}) {
-      if (!axis.periodic) set_apart(a, Range{wall, wall}.widened(margin));
-    }
-    breaks[a].insert(breaks[a].end(), {axis.cells.begin, axis.cells.end});
-    std::ranges::sort(breaks[a]);
-    breaks[a].erase(std::unique(breaks[a].begin(), breaks[a].end()), breaks[a].end());
-  }
-  return breaks;
-}
+RowTable::RowTable(std::shared_ptr<const Cuts> cuts, int width, PlaneMaker make_plane)
+    : cuts_(std::move(cuts)), width_(to_size(width)), make_plane_(std::move(make_plane)) {}
 
-RowTable::RowTable(const Space& space, std::array<Breaks, 3> breaks, int width,
-                   PlaneMaker make_plane)
-    : breaks_(std::move(breaks)), width_(to_size(width)), make_plane_(std::move(make_plane)) {
-  if (most_rows() <= limits::formula_cells) return;
-  throw space.problem->error(
-      "grid",
-      fmt::format("{} cells have materials of their own, and the limit is {:g}; use layers or a "
-                  "coarser grid",
-                  most_rows(), real(limits::formula_cells)));
-}
-
-RowTable::Rows RowTable::plane(std::size_t number) const {
+RowTable::PlanePtr RowTable::plane(std::size_t number) const {
   {
     const std::lock_guard lock(mutex_);
     if (const auto found = kept_.find(number); found != kept_.end()) return found->second;
   }
+  const auto made = std::make_shared<Plane>(Plane{cuts_->plane(number), {}});
   std::vector<Cell> cells;
-  for (std::size_t j = 0; j + 1 < breaks_[1].size(); ++j) {
-    for (std::size_t k = 0; k + 1 < breaks_[2].size(); ++k)
-      cells.push_back({breaks_[0][number], breaks_[1][j], breaks_[2][k]});
+  for (std::size_t j = 0; j + 1 < made->ys.size(); ++j) {
+    for (std::size_t box = made->firsts[j]; box < made->firsts[j + 1]; ++box)
+      cells.push_back({cuts_->breaks(0)[number], made->ys[j], made->zs[box]});
   }
-  auto rows = std::make_shared<const std::vector<double>>(make_plane_(cells));
+  made->rows = make_plane_(cells);
   constexpr std::size_t most_values = std::size_t{1} << 25;
   const std::lock_guard lock(mutex_);
-  if (kept_.size() > greater<std::size_t>(most_values / rows->size(), 2)) kept_.clear();
-  return kept_[number] = rows;
+  if (!kept_.contains(number)) kept_values_ += made->rows.size();
+  // Planes are mostly read in order, so the farthest is the least likely to be read soon.
+  while (kept_values_ > most_values && kept_.size() > 4) {
+    const bool first_is_farther = kept_.begin()->first + kept_.rbegin()->first < 2 * number;
+    const auto farthest = first_is_farther ? kept_.begin() : std::prev(kept_.end());
+    kept_values_ -= farthest->second->rows.size();
+    kept_.erase(farthest);
+  }
+  return kept_[number] = made;
+}
+
+Range RowTable::box_of(const Plane& plane, Index stretch, std::size_t box) const {
+  const bool is_last = box + 1 == plane.firsts[to_size(stretch + 1)];
+  return {plane.zs[box], is_last ? cuts_->breaks(2).back() : plane.zs[box + 1]};
+}
+
+void RowTable::prepare(Range planes) const {
+  const Range is = stretches_in(cuts_->breaks(0), planes);
+  for (Index i = is.begin; i < is.end; ++i) plane(to_size(i));
 }
 
 void RowTable::for_each(const Box& cells, const Visitor& visit) const {
-  const Range is = stretches_in(breaks_[0], cells[0]);
-  const Range js = stretches_in(breaks_[1], cells[1]);
-  const Range ks = stretches_in(breaks_[2], cells[2]);
+  const Range is = cells[2].empty() ? Range{} : stretches_in(cuts_->breaks(0), cells[0]);
   for (Index i = is.begin; i < is.end; ++i) {
-    const Rows rows = plane(to_size(i));
+    const PlanePtr own = plane(to_size(i));
+    const Range js = stretches_in(own->ys, cells[1]);
     for (Index j = js.begin; j < js.end; ++j) {
-      for (Index k = ks.begin; k < ks.end; ++k) {
-        visit({stretch(breaks_[0], i).within(cells[0]), stretch(breaks_[1], j).within(cells[1]),
-               stretch(breaks_[2], k).within(cells[2])},
-              &(*rows)[to_size(j * (std::ssize(breaks_[2]) - 1) + k) * width_]);
+      const Index* zs = own->zs.data();
+      const Index* end = zs + own->firsts[to_size(j + 1)];
+      for (const Index* z = std::upper_bound(zs + own->firsts[to_size(j)], end, cells[2].begin) - 1;
+           z != end && *z < cells[2].end; ++z) {
+        visit({stretch(cuts_->breaks(0), i).within(cells[0]), stretch(own->ys, j).within(cells[1]),
+               box_of(*own, j, to_size(z - zs)).within(cells[2])},
+              &own->rows[to_size(z - zs) * width_]);
       }
     }
   }
@@ -106,32 +78,33 @@ void RowTable::for_each(const Box& cells, const Visitor& visit) const {
 
 std::vector<double> RowTable::row(const Cell& cell) const {
   std::vector<double> values;
-  for_each(box_of(cell), [&](const Box&, const double* row) { values.assign(row, row + width_); });
+  for_each(multidim::box_of(cell),
+           [&](const Box&, const double* row) { values.assign(row, row + width_); });
   return values;
 }
 
 void RowTable::visit_planes(Range planes, int coefficients,
                             const std::function<void(const double*, double*)>& convert,
                             const PlaneVisitor& visit) const {
-  const Index offset = -breaks_[0].front();
-  const Range wanted = planes.shifted(-offset);
-  const Range is = stretches_in(breaks_[0], wanted);
+  const Breaks& xs = cuts_->breaks(0);
+  const Range wanted = planes.shifted(xs.front());
+  const Range is = stretches_in(xs, wanted);
   const auto width = to_size(coefficients);
-  const Index columns = std::ssize(breaks_[2]) - 1;
   for (Index i = is.begin; i < is.end; ++i) {
-    const Rows rows = plane(to_size(i));
+    const PlanePtr own = plane(to_size(i));
+    std::vector<double> values(own->zs.size() * width);
+    parallel_blocks(std::ssize(own->zs), 256, [&](Range boxes) {
+      for (auto box = to_size(boxes.begin); box < to_size(boxes.end); ++box)
+        convert(&own->rows[box * width_], &values[box * width]);
+    });
     RunLengthRows runs(coefficients, 0);
-    for (Index j = 0; j + 1 < std::ssize(breaks_[1]); ++j) {
-      std::vector<double> line(to_size(columns) * width);
-      for (Index k = 0; k < columns; ++k)
-        convert(&(*rows)[to_size(j * columns + k) * width_], &line[to_size(k) * width]);
-      for (Index y = 0; y < stretch(breaks_[1], j).size(); ++y) {
-        for (Index k = 0; k < columns; ++k)
-          runs.append(stretch(breaks_[2], k).size(),
-                      std::span(line).subspan(to_size(k) * width, width));
+    for (Index j = 0; j + 1 < std::ssize(own->ys); ++j) {
+      for (Index y = 0; y < stretch(own->ys, j).size(); ++y) {
+        for (std::size_t box = own->firsts[to_size(j)]; box < own->firsts[to_size(j + 1)]; ++box)
+          runs.append(box_of(*own, j, box).size(), std::span(values).subspan(box * width, width));
       }
     }
-    visit(stretch(breaks_[0], i).within(wanted).shifted(offset), runs);
+    visit(stretch(xs, i).within(wanted).shifted(-xs.front()), runs);
   }
 }
 

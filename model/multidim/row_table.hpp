@@ -4,17 +4,9 @@
 #include <map>
 #include <mutex>
 
-#include "model/multidim/space.hpp"
+#include "model/multidim/cuts.hpp"
 
 namespace lockstep::multidim {
-
-// Along one axis, the cells at which a stretch of equal rows begins, and then the end of the last.
-using Breaks = std::vector<Index>;
-
-// Rows differ within `margin` cells of a wall or of a layer's edge, and all along what `varies`.
-// That gives the axes, as bits, on which something depends in a segment of the domain.
-std::array<Breaks, 3> breaks_of(const Space& space, Index margin,
-                                const std::function<unsigned(const Segment&)>& varies);
 
 // Planes are made on demand, and kept while they take little memory. It is thread-safe.
 class RowTable {
@@ -23,15 +15,12 @@ class RowTable {
   using PlaneMaker = std::function<std::vector<double>(const std::vector<Cell>& cells)>;
   using Visitor = std::function<void(const Box& cells, const double* row)>;
 
-  // Throws InputError if there are too many rows.
-  RowTable(const Space& space, std::array<Breaks, 3> breaks, int width, PlaneMaker make_plane);
+  RowTable(std::shared_ptr<const Cuts> cuts, int width, PlaneMaker make_plane);
 
-  const Breaks& breaks(std::size_t axis) const { return breaks_[axis]; }
-  Index most_planes() const { return std::ssize(breaks_[0]) - 1; }
-  Index most_rows() const {
-    return most_planes() * (std::ssize(breaks_[1]) - 1) * (std::ssize(breaks_[2]) - 1);
-  }
+  const Cuts& cuts() const { return *cuts_; }
 
+  // Makes some planes now, so that several threads that then read them need not each do so.
+  void prepare(Range planes) const;
   // Visits the boxes of equal rows within some of the scheme's cells, in order.
   void for_each(const Box& cells, const Visitor& visit) const;
   std::vector<double> row(const Cell& cell) const;
@@ -41,14 +30,20 @@ class RowTable {
                     const PlaneVisitor& visit) const;
 
  private:
-  using Rows = std::shared_ptr<const std::vector<double>>;
-  Rows plane(std::size_t number) const;
+  struct Plane : PlaneCuts {
+    std::vector<double> rows;
+  };
+  using PlanePtr = std::shared_ptr<const Plane>;
+  PlanePtr plane(std::size_t number) const;
+  // The cells along z of a box in a stretch of y.
+  Range box_of(const Plane& plane, Index stretch, std::size_t box) const;
 
-  std::array<Breaks, 3> breaks_;
+  std::shared_ptr<const Cuts> cuts_;
   std::size_t width_;
   PlaneMaker make_plane_;
   mutable std::mutex mutex_;
-  mutable std::map<std::size_t, Rows> kept_;
+  mutable std::map<std::size_t, PlanePtr> kept_;
+  mutable std::size_t kept_values_ = 0;
 };
 
 }  // namespace lockstep::multidim

@@ -18,13 +18,13 @@ struct Part {
 };
 
 std::vector<Part> parts_of(const std::vector<NodeWeight>& weights, const Breaks& breaks,
-                           bool profile_varies) {
+                           bool varies) {
   constexpr Index most_cuts = 4;
   std::vector<Part> parts;
   for (NodeWeight piece : weights) {
     auto cut = std::ranges::upper_bound(breaks, piece.nodes.begin);
     const auto last = std::ranges::lower_bound(breaks, piece.nodes.end);
-    const bool differ = profile_varies || last - cut > most_cuts;
+    const bool differ = varies || last - cut > most_cuts;
     for (; !differ && cut != last; ++cut) {
       parts.push_back({{{piece.nodes.begin, *cut}, piece.weight}, false});
       piece.nodes.begin = *cut;
@@ -66,8 +66,17 @@ void add_source(const Space& space, const RowTable& table, const NodeWeights& we
   std::array<std::vector<Part>, 3> parts;
   Box choices;
   double count = 1;
+  Box extent;
   for (std::size_t a = 0; a < 3; ++a) {
-    parts[a] = parts_of(weights[a], table.breaks(a), source && has_bit(source->profile.axes(), a));
+    if (weights[a].empty()) return;
+    extent[a] = weights[a].front().nodes;
+    for (const NodeWeight& own : weights[a])
+      extent[a] = {lesser(extent[a].begin, own.nodes.begin), greater(extent[a].end, own.nodes.end)};
+  }
+  const unsigned varying =
+      (source ? source->profile.axes() : 0) | (table.cuts().has_shapes(extent) ? 0b110 : 0);
+  for (std::size_t a = 0; a < 3; ++a) {
+    parts[a] = parts_of(weights[a], table.cuts().breaks(a), has_bit(varying, a));
     choices[a] = {0, std::ssize(parts[a])};
     Index distinct = 0;
     for (const Part& part : parts[a]) distinct += part.distinct().size();

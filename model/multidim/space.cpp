@@ -17,12 +17,26 @@ Space::Space(std::shared_ptr<const Problem> stated)
     axes[a] = {grids[a], boundary.periodic, {}, grids[a].all()};
     if (!boundary.periodic) axes[a].walls = {&boundary.left, &boundary.right};
   }
+  std::array<SceneAxis, 3> ends;
+  for (std::size_t a = 0; a < dimensions; ++a) {
+    ends[a] = {axes[a].grid, axes[a].periodic        ? Beyond::images
+                             : problem->plane_wave() ? Beyond::medium
+                                                     : Beyond::nothing};
+  }
+  scene = std::make_shared<Scene>(*problem, ends);
 }
 
-void Space::add_ghost_cells(std::size_t axis, int side) {
+void Space::add_ghost_cells(std::size_t axis, int side, Index count) {
   Axis& own = axes[axis];
-  side == 0 ? --own.cells.begin : ++own.cells.end;
+  side == 0 ? own.cells.begin -= count : own.cells.end += count;
   own.grid.offset = -own.cells.begin;
+}
+
+void Space::add_open_end(std::size_t axis, int side, Index margin, Index absorber) {
+  add_ghost_cells(axis, side, margin + absorber);
+  axes[axis].margins[to_size(side)] = margin;
+  axes[axis].absorbers[to_size(side)] = absorber;
+  axes[axis].grid.absorbers += margin + absorber;
 }
 
 Box Space::nodes(unsigned on_faces) const {
@@ -38,22 +52,37 @@ std::array<double, 3> Space::coordinates(const Cell& node, unsigned on_faces) co
 }
 
 std::array<Function::Interval, 3> Space::locate(const std::string& key, const Place& place) const {
+  return multidim::locate(*problem, axes, key, place);
+}
+
+std::array<Function::Interval, 3> locate(const Problem& problem, const std::array<Axis, 3>& axes,
+                                         const std::string& key, const Place& place) {
   std::array<Function::Interval, 3> positions{{{0, 1}, {0, 1}, {0, 1}}};
-  for (std::size_t a = 0; a < dimensions; ++a) {
+  for (std::size_t a = 0; a <= problem.across.size(); ++a) {
     const auto [from, to] = a > 0 ? place.across[a - 1]
                                   : Function::Interval(place.x.value_or(place.from.value_or(0)),
                                                        place.x.value_or(place.to.value_or(0)));
     if (to < from) {
-      throw problem->error(key + ".to", fmt::format("{} = {:g} lies before `from`, {:g}; swap them",
-                                                    axis_names[a], to, from));
+      throw problem.error(key + ".to", fmt::format("{} = {:g} lies before `from`, {:g}; swap them",
+                                                   axis_names[a], to, from));
     }
     const auto inside = [&](double coordinate, const char* name) {
-      return position_on(*problem, axes[a].grid,
+      return position_on(problem, axes[a].grid,
                          fmt::format("{}.{}.{}", key, place.x ? "at" : name, a), coordinate);
     };
     positions[a] = {inside(from, "from"), inside(to, "to")};
   }
   return positions;
+}
+
+std::string Space::describe(const Cell& cell) const {
+  const Point centre = position_of(cell, 0);
+  const int shape =
+      scene->shape_at(scene->near(region_around(centre, 0.5, 0.5, dimensions)), centre);
+  if (shape >= 0) return name_of(domain.shapes[to_size(shape)]);
+  return domain.beyond.empty() || domain.grid.all().contains(cell[0])
+             ? domain.describe(axes[0].nearest(cell[0]))
+             : name_of(domain.segment_at(centre[0]));
 }
 
 // The strides are the inverse powers of the root of g^4 = g + 1, which no fractions come near.
@@ -77,7 +106,7 @@ std::vector<Cell> spread_over(const Box& box, Index most) {
 std::vector<NodeWeight> weights_on(const Axis& axis, Function::Interval positions, bool on_faces,
                                    const std::array<double, 2>& parity) {
   std::vector<NodeWeight> weights;
-  const Range nodes = axis.nodes(on_faces);
+  const Range nodes = axis.live_nodes(on_faces);
   const auto add = [&](Index node, double weight) {
     if (!axis.periodic && !nodes.contains(node)) weight *= parity[node < 0 ? 0 : 1];
     if (!nodes.contains(node)) node = axis.nearest(node);

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "model/grid/domain.hpp"
+#include "model/shapes/scene.hpp"
 
 namespace lockstep::multidim {
 
@@ -16,19 +17,30 @@ struct Axis {
   Grid grid{1, 0, 1};
   bool periodic = true;
   std::array<const Wall*, 2> walls{};  // null if it is periodic
-  Range cells{0, 1};                   // of the scheme, with its ghost cells
+  Range cells{0, 1};                   // of the scheme, with its absorbers and ghost cells
+  // At an open end, the grid goes on for so many cells: a margin, and then an absorber.
+  std::array<Index, 2> margins{}, absorbers{};
+
+  bool is_open(std::size_t side) const { return absorbers[side] > 0; }
+  // Only ghost cells lie from here on.
+  Index live_end() const { return grid.cells + margins[1] + absorbers[1]; }
 
   // The cell of the grid whose material a cell has.
   Index nearest(Index cell) const {
     return periodic ? wrap(cell, grid.cells) : std::clamp<Index>(cell, 0, grid.cells - 1);
   }
   Range nodes(bool on_faces) const { return {0, grid.cells + Index{on_faces && !periodic}}; }
+  // The same with the nodes beyond its open ends.
+  Range live_nodes(bool on_faces) const {
+    return {is_open(0) ? cells.begin : 0, is_open(1) ? live_end() : nodes(on_faces).end};
+  }
   double coordinate(Index node, bool on_faces) const {
     return on_faces ? grid.face(node) : grid.centre(node);
   }
   // The side, 0 or 1, of the wall that a face lies on; or -1.
   int wall_on(Index face) const {
-    return periodic ? -1 : face == 0 ? 0 : face == grid.cells ? 1 : -1;
+    const int side = periodic ? -1 : face == 0 ? 0 : face == grid.cells ? 1 : -1;
+    return side >= 0 && is_open(to_size(side)) ? -1 : side;
   }
   // The length that a node stands for.
   double width(Index node, bool on_faces) const {
@@ -41,11 +53,17 @@ struct Space {
   // Throws InputError if the grid makes no sense.
   explicit Space(std::shared_ptr<const Problem> stated);
 
-  void add_ghost_cells(std::size_t axis, int side);
+  void add_ghost_cells(std::size_t axis, int side, Index count = 1);
+  void add_open_end(std::size_t axis, int side, Index margin, Index absorber);
 
   Box cells() const { return {axes[0].grid.all(), axes[1].grid.all(), axes[2].grid.all()}; }
   Box scheme_cells() const { return {axes[0].cells, axes[1].cells, axes[2].cells}; }
   Box nodes(unsigned on_faces) const;
+  // The same cells, as the scheme numbers them.
+  Zone zone_of(Box cells) const {
+    for (std::size_t a = 0; a < 3; ++a) cells[a] = cells[a].shifted(axes[a].grid.offset);
+    return lockstep::zone_of(cells);
+  }
   Index plane() const { return axes[1].cells.size() * axes[2].cells.size(); }
   // A cell's number, as a Term has it. Across x, the cell must be one of the scheme's.
   Index number(const Cell& cell) const {
@@ -62,16 +80,29 @@ struct Space {
     return number(cell);
   }
   std::array<double, 3> coordinates(const Cell& node, unsigned on_faces) const;
-  // The positions of a source or a probe on each axis. Throws InputError if it is outside.
   std::array<Function::Interval, 3> locate(const std::string& key, const Place& place) const;
+  // The topmost shape in a cell, or else its layers, for messages.
+  std::string describe(const Cell& cell) const;
 
   std::shared_ptr<const Problem> problem;
   Domain domain;  // the layers along x
   std::size_t dimensions;
   std::array<Axis, 3> axes;
+  std::shared_ptr<const Scene> scene;
 };
 
+// The positions of a source, a probe or a monitor on the first so many axes. Throws InputError if
+// it is outside.
+std::array<Function::Interval, 3> locate(const Problem& problem, const std::array<Axis, 3>& axes,
+                                         const std::string& key, const Place& place);
+
 inline bool has_bit(unsigned bits, std::size_t axis) { return (bits >> axis & 1) != 0; }
+// Where a node lies, in cells. By default it is the cell's first corner.
+inline Point position_of(const Cell& cell, unsigned on_faces = 0b111) {
+  Point point{};
+  for (std::size_t a = 0; a < 3; ++a) point[a] = real(cell[a]) + (has_bit(on_faces, a) ? 0 : 0.5);
+  return point;
+}
 inline Cell moved(Cell cell, std::size_t axis, Index by) { return cell[axis] += by, cell; }
 inline Cell corner(const Box& box) { return {box[0].begin, box[1].begin, box[2].begin}; }
 inline Box box_of(const Cell& cell) {

@@ -1,7 +1,8 @@
 // Yee's scheme in two and three dimensions: what each component's nodes are made of.
 //
 // A wall lies on faces. Where it is rigid or a perfect conductor it holds the components on it at
-// 0. Otherwise those have half a cell, and the field beyond it is 0.
+// 0. Otherwise those have half a cell, and the field beyond it is 0. An absorber ends with no
+// wall: there the fields beyond its last nodes are 0.
 #pragma once
 
 #include "equations/physics.hpp"
@@ -17,7 +18,7 @@ struct NodeStep {
   double kept;
   double response;  // to a unit of source in a unit volume
   double inertia;   // its permittivity or permeability, times the node's volume; 0 where it is held
-  double volume;
+  double volume;    // within the grid
 };
 
 struct StaggeredGrid {
@@ -28,10 +29,18 @@ struct StaggeredGrid {
   yee::Medium medium(const double* row, std::size_t component) const {
     return {row + component * block_, slots_};
   }
+  // The weights by which a cut cell couples the components of E; there may be none.
+  std::span<const double> off_diagonal(const double* row) const {
+    return {row + components.size() * block_ + 1, weights_};
+  }
+  // Roughly that of waves of a high frequency; 0 where they are held.
+  double speed(const double* row) const;
   NodeStep step(const double* row, std::size_t component) const;
 
   // Whether a wall holds the components on it at 0.
   bool holds(std::size_t axis, int side) const;
+  // Beyond it, a field at the centres continues as its mirror image times this.
+  double parity(std::size_t axis, int side) const { return holds(axis, side) ? 1 : -1; }
   // The cells whose difference a component's coupling takes, the later one first.
   std::array<Cell, 2> coupled_cells(std::size_t component, const Coupling& coupling,
                                     const Cell& cell) const {
@@ -42,14 +51,18 @@ struct StaggeredGrid {
   // What the couplings add to a component in a step, along a line of cells.
   std::vector<double> pulls(const NodeStep& step, std::size_t component, const StateView& view,
                             const Cell& first, Index count) const;
-  // The first of the two fields of a leading component's pole.
-  int pole_field(std::size_t component, int pole) const {
-    return static_cast<int>(components.size()) +
-           2 * (static_cast<int>(component) * physics.poles + pole);
+  // Where a cell of the poles' zone lies among a confined field's values, from the plane `first`
+  // on.
+  Index pole_place(Index first, const Cell& cell) const {
+    const Index offset = space.axes[0].grid.offset;
+    return poles.count_in(Range{first, cell[0]}.shifted(offset)) +
+           poles.place_of(cell[1] + space.axes[1].grid.offset, cell[2] + space.axes[2].grid.offset);
   }
 
   Space space;
-  Physics physics;  // `lossy` and `poles` are set once the table has been read
+  Physics physics;  // all but its kind and its axes is set once the table has been read
+  Zone poles;       // likewise
+  MaterialMaps maps;
   std::vector<Component> components;
   std::shared_ptr<const RowTable> table;
   std::vector<BoxSource> lagging_sources;  // those that drive H
@@ -59,6 +72,7 @@ struct StaggeredGrid {
  private:
   int slots_ = 0;
   std::size_t block_ = 0;  // the columns of each component
+  std::size_t weights_ = 0;
 };
 
 // Warns of sources and starts whose waves have too few cells.

@@ -9,13 +9,16 @@
 
 namespace lockstep::multidim {
 
-NodeStart::NodeStart(const Space& space, std::string field, int number, unsigned on_faces)
-    : field_(std::move(field)), number_(number), on_faces_(on_faces) {
+NodeStart::NodeStart(const Space& space, std::string field, int number, unsigned on_faces,
+                     std::function<Weights(const Cell&)> blend)
+    : field_(std::move(field)), number_(number), on_faces_(on_faces), blend_(std::move(blend)) {
+  for (int shape = 0; shape < std::ssize(space.domain.shapes); ++shape)
+    has_shapes_ = has_shapes_ || start_in(space, shape) != nullptr;
   std::vector<Index> shape;
   for (std::size_t a = 0; a < space.dimensions; ++a)
     shape.push_back(space.nodes(on_faces)[a].size());
-  for (const Segment& segment : space.domain.segments) {
-    const Start* start = start_at(space, segment.layer);
+  for (const Segment* segment : Domain::all_of(space.domain)) {
+    const Start* start = start_at(space, segment->layer);
     const auto* list = start ? std::get_if<ListedStart>(&start->form) : nullptr;
     if (!list || list->shape == shape) continue;
     throw space.problem->error(
@@ -33,11 +36,58 @@ const Start* NodeStart::start_at(const Space& space, const Layer* layer) const {
   return nullptr;
 }
 
+const Start* NodeStart::start_in(const Space& space, int shape) const {
+  const Starts* starts =
+      shape < 0 ? nullptr : space.problem->shapes[to_size(shape)].layer.initial.get();
+  return starts && starts->contains(field_) ? &starts->at(field_) : nullptr;
+}
+
 std::vector<double> NodeStart::values(const Space& space, Range nodes) const {
+  const double position = position_of(cell_in(space.nodes(on_faces_), nodes.begin), on_faces_)[0];
+  std::vector<double> own = sample(
+      space, start_at(space, space.domain.segments[space.domain.find(position)].layer), nodes);
+  if (has_shapes_) add_shapes(space, nodes, own);
+  return own;
+}
+
+// Each start is sampled only where it has weight, a run of nodes at a time.
+void NodeStart::add_shapes(const Space& space, Range nodes, std::vector<double>& values) const {
+  struct Run {
+    Index first;
+    std::vector<double> weights;
+  };
+  std::map<int, std::vector<Run>> runs;
+  const Box all = space.nodes(on_faces_);
+  for (Index i = nodes.begin; i < nodes.end; ++i) {
+    const Point point = position_of(cell_in(all, i), on_faces_);
+    const Scene::Nearby near = space.scene->near(region_around(point, 0.5, 0.5, space.dimensions));
+    if (near.solids.empty()) continue;
+    const bool is_whole = !blend_ || (near.is_covered && near.solids.size() == 1);
+    double rest = 1;
+    for (const auto& [shape, weight] :
+         is_whole ? Weights{{space.scene->shape_at(near, point), 1}} : blend_(cell_in(all, i))) {
+      if (!start_in(space, shape)) continue;
+      std::vector<Run>& own = runs[shape];
+      if (own.empty() || own.back().first + std::ssize(own.back().weights) != i)
+        own.push_back({i, {}});
+      own.back().weights.push_back(weight);
+      rest -= weight;
+    }
+    values[to_size(i - nodes.begin)] *= rest;
+  }
+  for (const auto& [shape, own] : runs) {
+    for (const auto& [first, weights] : own) {
+      const std::vector<double> given =
+          sample(space, start_in(space, shape), {first, first + std::ssize(weights)});
+      for (std::size_t k = 0; k < given.size(); ++k)
+        values[to_size(first - nodes.begin) + k] += weights[k] * given[k];
+    }
+  }
+}
+
+std::vector<double> NodeStart::sample(const Space& space, const Start* start, Range nodes) const {
   const Box all = space.nodes(on_faces_);
   std::vector<double> own(to_size(nodes.size()));
-  const double position = real(cell_in(all, nodes.begin)[0]) + (has_bit(on_faces_, 0) ? 0 : 0.5);
-  const Start* start = start_at(space, space.domain.segments[space.domain.find(position)].layer);
   if (!start) return own;
 
   const Problem& problem = *space.problem;
@@ -85,7 +135,7 @@ std::vector<std::pair<std::string, const Start*>> given_starts(const Problem& pr
     for (const auto& [name, start] : *starts) given.emplace_back(name, &start);
   };
   add(&problem.initial);
-  for (const Layer& layer : problem.layers) add(layer.initial.get());
+  for (const Layer* layer : problem.all_layers()) add(layer->initial.get());
   return given;
 }
 

@@ -1,4 +1,5 @@
 // The fields of sound and light at whole steps, and their energy, in two and three dimensions.
+#include "base/parallel.hpp"
 #include "model/multidim/staggered.hpp"
 
 namespace lockstep::multidim {
@@ -21,42 +22,53 @@ class WaveFields final : public NodeDiagnostics {
   // With the product of a lagging component before and after the step in place of its square, a
   // lossless scheme conserves this to rounding.
   void add_totals(const StateView& view, Range planes, Totals& sums) const override {
-    Box cells = space.scheme_cells();
+    Box cells = space.nodes(0b111);
     cells[0] = {planes.begin, planes.end == space.axes[0].grid.cells ? cells[0].end : planes.end};
-    double twice = 0;
-    grid_->table->for_each(cells, [&](const Box& equal, const double* row) {
-      for (std::size_t f = 0; f < grid_->components.size(); ++f) {
-        const NodeStep step = grid_->step(row, f);
-        if (step.inertia == 0) continue;
-        const bool leads = grid_->components[f].leads;
-        double squares = 0;
-        double poles = 0;
-        for_each_line(space, equal, [&](const Cell& first, Index count) {
-          const Index number = space.number(first);
-          const double* own = &view.at(static_cast<int>(f), number);
-          if (leads) {
-            squares += sum_terms(count, [&](Index i) { return own[i] * own[i]; });
-          } else {
-            const std::vector<double> rise = rises(step, f, view, first, count);
-            squares += sum_terms(
-                count, [&](Index i) { return own[i] * (step.kept * own[i] + rise[to_size(i)]); });
-          }
-          for (int k = 0; k < step.cell.pole_count; ++k) {
-            const int current = grid_->pole_field(f, k);
-            poles += sum_terms(count, [&](Index i) {
-              return step.cell.pole_energy(step.cell.poles[to_size(k)], own[i],
-                                           view.at(current, number + i),
-                                           view.at(current + 1, number + i));
-            });
-          }
-        });
-        twice += step.inertia * squares + step.volume * poles;
-      }
+    // A block has whole lines, and its bounds depend on the grid alone.
+    const std::size_t axis = space.dimensions - 2;
+    const Index size = 16 + (Index{1} << 16) / (size_of(cells) / cells[axis].size());
+    grid_->table->prepare(cells[0]);
+    std::vector<double> blocks(to_size(ceil_div(cells[axis].size(), size)));
+    parallel_blocks(cells[axis].size(), size, [&](Range some) {
+      Box part = cells;
+      part[axis] = some.shifted(cells[axis].begin);
+      grid_->table->for_each(part, [&](const Box& equal, const double* row) {
+        for (std::size_t f = 0; f < grid_->components.size(); ++f)
+          blocks[to_size(some.begin / size)] += twice_energy(view, equal, grid_->step(row, f), f);
+      });
     });
-    sums.energy += twice / 2;
+    for (const double twice : blocks) sums.energy += twice / 2;
   }
 
  private:
+  double twice_energy(const StateView& view, const Box& equal, const NodeStep& step,
+                      std::size_t f) const {
+    if (step.inertia == 0) return 0;
+    double squares = 0;
+    double poles = 0;
+    for_each_line(space, equal, [&](const Cell& first, Index count) {
+      const double* own = &view.at(static_cast<int>(f), space.number(first));
+      if (grid_->components[f].leads) {
+        squares += sum_terms(count, [&](Index i) { return own[i] * own[i]; });
+      } else {
+        const std::vector<double> rise = rises(step, f, view, first, count);
+        squares += sum_terms(
+            count, [&](Index i) { return own[i] * (step.kept * own[i] + rise[to_size(i)]); });
+      }
+      for (int k = 0; k < step.cell.pole_count; ++k) {
+        const int field = layout_.pole_field(static_cast<int>(f), k);
+        const Index place = grid_->pole_place(view.chunk.cells.begin - view.offset, first);
+        const double* current = view.chunk.field(field).data() + place;
+        const double* polarisation = view.chunk.field(field + 1).data() + place;
+        poles += sum_terms(count, [&](Index i) {
+          return step.cell.pole_energy(step.cell.poles[to_size(k)], own[i], current[i],
+                                       polarisation[i]);
+        });
+      }
+    });
+    return step.inertia * squares + step.volume * poles;
+  }
+
   // What the sources add to a lagging component in a step.
   LinearForm driven(std::size_t component, Cell cell) const {
     LinearForm form;
@@ -125,10 +137,11 @@ class WaveFields final : public NodeDiagnostics {
   }
 
   double parity(int /*field*/, std::size_t axis, int side) const override {
-    return grid_->holds(axis, side) ? 1 : -1;
+    return grid_->parity(axis, side);
   }
 
   std::shared_ptr<const StaggeredGrid> grid_;
+  YeeLayout layout_{grid_->physics};
 };
 
 }  // namespace

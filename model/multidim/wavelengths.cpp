@@ -2,8 +2,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/multidim/staggered.hpp"
+#include "model/multidim/plane_wave.hpp"
 #include "model/multidim/start.hpp"
+#include "model/yee/yee.hpp"
 
 namespace lockstep::multidim {
 namespace {
@@ -18,17 +19,18 @@ void check_along(const Space& space, std::size_t axis, const std::string& key, d
 }
 
 // The coarsest axis along which a source's waves may travel. They do not travel across x if the
-// source and the materials are the same all along that axis.
-std::size_t coarsest_axis(const StaggeredGrid& grid, const Excitation& source) {
+// source, which is null for a plane wave, and the materials are the same all along that axis.
+std::size_t coarsest_axis(const StaggeredGrid& grid, const Excitation* source) {
   const Space& space = grid.space;
-  const std::array<Function::Interval, 3> positions = space.locate(source.key, source.place);
   constexpr std::size_t breaks_at_walls = 5;
   std::size_t coarsest = 0;
   for (std::size_t a = 1; a < space.dimensions; ++a) {
     const Grid& own = space.axes[a].grid;
-    const bool is_uniform = positions[a] == Function::Interval(0, real(own.cells)) &&
-                            !has_bit(source.profile.axes(), a) &&
-                            grid.table->breaks(a).size() <= breaks_at_walls;
+    const bool is_uniform =
+        (!source ||
+         (space.locate(source->key, source->place)[a] == Function::Interval(0, real(own.cells)) &&
+          !has_bit(source->profile.axes(), a))) &&
+        grid.table->cuts().breaks(a).size() <= breaks_at_walls && space.scene->empty();
     if (own.cells > 1 && !is_uniform && own.spacing > space.axes[coarsest].grid.spacing)
       coarsest = a;
   }
@@ -47,24 +49,31 @@ void check_sources(const StaggeredGrid& grid, Lowered& lowered) {
     if (own > omega) fastest = &source;
     omega = greater(omega, own);
   }
-  if (!fastest) return;
+  const Problem& problem = *space.problem;
+  if (problem.plane_wave()) omega = omegas_of_plane_wave(problem).second;
+  if (omega == 0) return;
+  const std::string key = fastest ? fastest->key : problem.plane_wave();
+  const std::array omegas{fastest ? omega : omegas_of_plane_wave(problem).first, omega};
+  yee::check_presets(problem, space.domain, key, omegas, lowered.warnings);
 
   const bool is_sound = space.problem->equation == Equation::wave;
   const auto first_lagging = to_size(std::ranges::count(grid.components, true, &Component::leads));
   double largest = 0;
-  Index plane = 0;
-  grid.table->for_each(space.cells(), [&](const Box& cells, const double* row) {
+  Cell where{};
+  Box planes = space.cells();
+  planes[0] = planes[0].widened(problem.spectrum ? 2 : 0);
+  grid.table->for_each(planes, [&](const Box& cells, const double* row) {
     const yee::Medium leading = grid.medium(row, 0);
     const double inertia = grid.medium(row, first_lagging)[yee::permeability];
     // Damping does not shorten a sound wave, and light does not travel in a metal.
     if (leading[yee::permittivity] == 0 || (!is_sound && leading.is_opaque(omega))) return;
     const double k = omega * std::sqrt(inertia * (is_sound ? leading[yee::permittivity]
                                                            : leading.permittivity_at(omega)[0]));
-    if (k > largest * (1 + 1e-9)) plane = cells[0].begin;
+    if (k > largest * (1 + 1e-9)) where = corner(cells);
     largest = greater(largest, k);
   });
-  check_along(space, coarsest_axis(grid, *fastest), fastest->key, largest,
-              " in " + space.domain.describe(plane), lowered.warnings);
+  check_along(space, coarsest_axis(grid, fastest), key, largest, " in " + space.describe(where),
+              lowered.warnings);
 }
 
 // Compares a formula's differences between neighbours with its values, at a selection of cells.

@@ -4,27 +4,89 @@
 #include <algorithm>
 
 #include "model/dropped_properties.hpp"
-#include "model/multidim/staggered.hpp"
+#include "model/monitors/monitors.hpp"
+#include "model/multidim/absorbers.hpp"
+#include "model/multidim/plane_wave.hpp"
 #include "model/multidim/start.hpp"
 
 namespace lockstep::multidim {
 namespace {
 
-void write_wave_coefficients(const StaggeredGrid& grid, const double* row, double* c) {
-  const std::size_t count = grid.components.size();
-  double* kept = c;
-  for (const Component& component : grid.components) kept += component.couplings.size();
-  double* poles = kept + (grid.physics.lossy ? count : 0);
-  for (std::size_t f = 0; f < count; ++f) {
-    const NodeStep step = grid.step(row, f);
-    c = std::copy_n(step.gains.begin(), grid.components[f].couplings.size(), c);
-    if (grid.physics.lossy) kept[f] = step.kept;
+bool is_coupled(const StaggeredGrid& grid, const double* row) {
+  return std::ranges::any_of(grid.off_diagonal(row), [](double weight) { return weight != 0; });
+}
+
+void write_wave_coefficients(const StaggeredGrid& grid, const YeeLayout& layout, const double* row,
+                             double* c) {
+  double* gains = c;
+  for (int f = 0; f < std::ssize(grid.components); ++f) {
+    const NodeStep step = grid.step(row, to_size(f));
+    gains = std::copy_n(step.gains.begin(), grid.components[to_size(f)].couplings.size(), gains);
+    if (grid.physics.lossy) c[layout.kept + f] = step.kept;
     for (int k = 0; k < step.cell.pole_count; ++k) {
       const yee::Cell::Pole& pole = step.cell.poles[to_size(k)];
       std::ranges::copy(std::array{pole.kept, pole.drive, pole.restoring},
-                        poles + 3 * (f * to_size(grid.physics.poles) + to_size(k)));
+                        c + layout.pole_coefficients + 3 * (f * layout.poles + k));
     }
   }
+  if (!grid.physics.tensor) return;
+  c += layout.cut;
+  *c++ = real(!is_coupled(grid, row));
+  if (!is_coupled(grid, row)) return;
+  const double dx = grid.space.axes[0].grid.spacing;
+  for (std::size_t a = 0; a < grid.space.dimensions; ++a)
+    *c++ = dx / grid.space.axes[a].grid.spacing;
+  for (const double weight : grid.off_diagonal(row))
+    *c++ = weight * grid.dt * grid.gain_factor / dx;
+}
+
+// What one look at all cells finds, besides the grid's own physics and poles.
+struct CellSurvey {
+  Stability stability;
+  double longest_limit = 0;
+  Zone cut_cells;
+};
+
+CellSurvey survey_cells(StaggeredGrid& grid) {
+  const Space& space = grid.space;
+  CellSurvey survey;
+  std::optional<Box> poles, cut;
+  const auto extend = [](std::optional<Box>& all, const Box& cells) {
+    Box both = all.value_or(cells);
+    for (std::size_t a = 0; a < 3; ++a)
+      both[a] = {lesser(both[a].begin, cells[a].begin), greater(both[a].end, cells[a].end)};
+    all = both;
+  };
+  Physics& physics = grid.physics;
+  survey.stability = least_limit(
+      space, *grid.table, space.scheme_cells(), [&](const Box& cells, const double* row) {
+        for (std::size_t f = 0; f < grid.components.size(); ++f) {
+          const yee::Medium medium = grid.medium(row, f);
+          physics.lossy |= medium.is_lossy();
+          physics.poles = greater(physics.poles, medium.pole_count());
+          if (medium.pole_count() > 0) extend(poles, cells);
+        }
+        if (is_coupled(grid, row)) extend(cut, cells);
+        survey.longest_limit = greater(survey.longest_limit, grid.limit(row));
+        return grid.limit(row);
+      });
+  physics.tensor = cut.has_value();
+  physics.absorbing = physics.tensor || std::ranges::any_of(space.axes, [](const Axis& axis) {
+                        return axis.grid.absorbers > 0;
+                      });
+  if (poles) grid.poles = space.zone_of(*poles);
+  if (cut) survey.cut_cells = space.zone_of(*cut);
+  return survey;
+}
+
+monitors::Lattice lattice_of(const StaggeredGrid& grid, const Diagnostics& diagnostics) {
+  const Space& space = grid.space;
+  monitors::Lattice lattice{space.problem,      space.axes, grid.components,
+                            diagnostics.fields, {},         grid.dt};
+  for (std::size_t a = 0; a < space.dimensions; ++a) {
+    if (!space.axes[a].periodic) lattice.parities[a] = {grid.parity(a, 0), grid.parity(a, 1)};
+  }
+  return lattice;
 }
 
 // The lagging components and the poles' currents go half a step back, such that their means over
@@ -57,6 +119,7 @@ void fill_wave_start(const StaggeredGrid& grid, const std::vector<NodeStart>& st
     }
   }
 
+  const YeeLayout layout(grid.physics);
   const StateChunk chunk{state.cells, given, space.plane()};
   const Signals none;
   const StateView view{chunk, 0, 0, none};
@@ -79,7 +142,9 @@ void fill_wave_start(const StaggeredGrid& grid, const std::vector<NodeStart>& st
         }
         for (int k = 0; k < step.cell.pole_count; ++k) {
           const yee::Cell::Pole& pole = step.cell.poles[to_size(k)];
-          to = state.field(grid.pole_field(f, k) + int{pole.first_order}).data() + at;
+          to = state.field(layout.pole_field(static_cast<int>(f), k) + int{pole.first_order})
+                   .data() +
+               grid.pole_place(state.cells.begin, first);
           for (Index i = 0; i < count; ++i)
             to[i] -= own[i] * (pole.first_order ? pole.prompt : pole.drive / (1 + pole.kept));
         }
@@ -91,9 +156,10 @@ void fill_wave_start(const StaggeredGrid& grid, const std::vector<NodeStart>& st
 void add_wave_sources(const StaggeredGrid& grid, Parts& parts, Lowered& lowered) {
   const Problem& problem = *grid.space.problem;
   for (const Excitation& source : problem.sources) {
-    const int field = problem.equation == Equation::wave
-                          ? 0
-                          : field_number(problem, *parts.diagnostics, source.key, source.field);
+    const int field =
+        problem.equation == Equation::wave
+            ? 0
+            : field_number(problem, parts.diagnostics->fields, source.key, source.field);
     const Component& component = grid.components[to_size(field)];
     const auto response = [&](const double* row) {
       return grid.step(row, to_size(field)).response;
@@ -106,11 +172,10 @@ void add_wave_sources(const StaggeredGrid& grid, Parts& parts, Lowered& lowered)
     // A source is taken half way between the two times of its field.
     lowered.signals.push_back({source.value, source.key + ".value", component.leads ? 0.5 : 0});
     if (parts.sources.size() > before) continue;
-    lowered.warnings.push_back(problem.about(
-        source.key,
-        fmt::format(
-            "it has no effect, since a wall holds {} at 0 there or its `profile` is 0; move it",
-            component.name)));
+    lowered.warnings.push_back(
+        problem.about(source.key, fmt::format("it has no effect, since a wall or a conductor holds "
+                                              "{} at 0 there or its `profile` is 0; move it",
+                                              component.name)));
   }
 }
 
@@ -120,18 +185,19 @@ Lowered lower_waves(const ProblemPtr& problem, const LowerOptions& options) {
   const auto grid = std::make_shared<StaggeredGrid>(problem);
   const Space& space = grid->space;
   Lowered lowered;
-  double longest_limit = 0;
-  lowered.stability = least_limit(space, *grid->table, [&](const Box&, const double* row) {
-    longest_limit = greater(longest_limit, grid->limit(row));
-    return grid->limit(row);
-  });
-  grid->table->for_each(space.scheme_cells(), [&](const Box&, const double* row) {
-    for (std::size_t f = 0; f < grid->components.size(); ++f) {
-      grid->physics.lossy |= grid->medium(row, f).is_lossy();
-      grid->physics.poles = greater(grid->physics.poles, grid->medium(row, f).pole_count());
-    }
-  });
-  lowered.clock = choose_clock(*problem, lowered.stability, options.resumed);
+  const CellSurvey survey = survey_cells(*grid);
+  lowered.stability = survey.stability;
+  // A wave takes about a limit of dt for each cell along each axis.
+  double transit_time = 0;
+  for (std::size_t a = 0; a < space.dimensions; ++a)
+    transit_time +=
+        real(space.axes[a].grid.cells + space.axes[a].grid.absorbers) * survey.longest_limit;
+  // A plane wave stops on decay, so its length may be left out. It is then capped generously.
+  std::optional<double> cap;
+  if (problem->plane_wave())
+    cap = (problem->spectrum ? 10 : 40) * pulse_of_plane_wave(*problem).duration() +
+          100 * transit_time;
+  lowered.clock = choose_clock(*problem, lowered.stability, options.resumed, cap);
   grid->dt = lowered.clock.dt;
   const double rounding = problem->precision == Precision::f64 ? 0x1p-48 : 0x1p-22;
   grid->gain_factor = lesser(1.0, (1 - rounding) * lowered.stability.limit / grid->dt);
@@ -141,25 +207,31 @@ Lowered lower_waves(const ProblemPtr& problem, const LowerOptions& options) {
   for (const Component& component : grid->components)
     starts.emplace_back(space, component.name, static_cast<int>(starts.size()), component.on_faces);
   for (const auto& [name, start] : given_starts(*problem))
-    field_number(*problem, *diagnostics, start->key, name);
-  Parts parts{diagnostics, grid->table, make_update(grid->physics),
-              [grid](const double* row, double* c) { write_wave_coefficients(*grid, row, c); },
-              [grid, starts](const StateRows& state) { fill_wave_start(*grid, starts, state); }};
+    field_number(*problem, diagnostics->fields, start->key, name);
+  Parts parts{diagnostics,
+              grid->table,
+              make_update(grid->physics),
+              [grid, layout = YeeLayout(grid->physics)](const double* row, double* c) {
+                write_wave_coefficients(*grid, layout, row, c);
+              },
+              [grid, starts](const StateRows& state) { fill_wave_start(*grid, starts, state); },
+              grid->maps};
+  parts.zones[pole_zone] = grid->poles;
+  parts.zones[cut_zone] = survey.cut_cells;
+  add_absorbers(*grid, parts);
   add_wave_sources(*grid, parts, lowered);
   std::ranges::copy_if(
       parts.sources, std::back_inserter(grid->lagging_sources),
       [&](const BoxSource& source) { return !grid->components[to_size(source.field)].leads; });
+  lowered.recording.until.slowest_time = 4 * transit_time;
+  lowered.cadences.check_every = 12 * ceil_div(check_interval(transit_time / grid->dt / 4), 12);
+  const monitors::Lattice lattice = lattice_of(*grid, *diagnostics);
+  if (problem->plane_wave()) add_plane_wave(*grid, lattice, transit_time, parts, lowered);
+  monitors::add_monitors(lattice, lowered.recording, lowered.cadences, lowered.warnings);
   if (options.warned) {
     check_dropped_properties(bare_mesh(problem), lowered.warnings);
     check_wavelengths(*grid, lowered);
   }
-
-  // A wave takes about a limit of dt for each cell along each axis.
-  double transit_time = 0;
-  for (std::size_t a = 0; a < space.dimensions; ++a)
-    transit_time += real(space.axes[a].grid.cells) * longest_limit;
-  lowered.recording.until.slowest_time = 4 * transit_time;
-  lowered.cadences.check_every = check_interval(transit_time / grid->dt / 4);
   assemble(std::move(parts), lowered);
   return lowered;
 }

@@ -6,7 +6,7 @@
 
 #include <array>
 
-#include "equations/scheme.hpp"
+#include "equations/state_layout.hpp"
 #include "model/math.hpp"
 #include "model/recording/observable.hpp"
 #include "model/signal.hpp"
@@ -21,11 +21,14 @@ constexpr Index chunk_margin(Index plane) { return plane == 1 ? 2 : 1; }
 
 struct StateChunk {
   Range cells;
-  // [field][cell] for `cells` and its margins. Beyond the scheme lie zeros or periodic images.
+  // In the StateLayout of `cells` and its margins. Beyond the scheme lie zeros or periodic images.
   std::span<const double> values;
-  Index plane = 1;  // as in Scheme
+  Index plane = 1;                 // as in Scheme
+  const Scheme* scheme = nullptr;  // only needed if it has confined fields
 
-  // The field's values from the cell or the plane `cell` on.
+  bool is_confined(int field) const { return scheme && field >= shape_of(scheme->update).dense(); }
+  StateLayout layout() const { return {*scheme, cells.widened(chunk_margin(plane))}; }
+  // A dense field's values from the cell or the plane `cell` on.
   const double* from(int field, Index cell) const {
     const Range held = cells.widened(chunk_margin(plane));
     return values.data() + (field * held.size() + cell - held.begin) * plane;
@@ -36,7 +39,9 @@ struct StateChunk {
     return values[to_size((field * held.size() - held.begin) * plane + cell)];
   }
   std::span<const double> field(int index) const {
-    return {from(index, cells.begin), to_size(cells.size() * plane)};
+    if (!is_confined(index)) return {from(index, cells.begin), to_size(cells.size() * plane)};
+    return values.subspan(to_size(layout().position(index, cells.begin)),
+                          to_size(layout().count(index, cells)));
   }
 };
 

@@ -22,6 +22,7 @@ class LayoutBuilder {
     add_frames();
     add_probes();
     add_spectrum();
+    add_monitors();
     add_layers();
     for (const Study::Parameter& parameter : study_.sweep) {
       add(parameter_path(parameter.name), "1", {});
@@ -103,6 +104,12 @@ class LayoutBuilder {
         nodes[1] = add_coordinate({"/x_face", centres[1].size + 1}, "m", own_grids);
       add("/" + field.name, field.unit, nodes).type = single ? ValueType::f32 : ValueType::f64;
     }
+    const MaterialMaps& materials = model_.recording.materials;
+    for (std::size_t m = 0; materials.stored && m < materials.maps.size(); ++m) {
+      add("/material/" + materials.maps[m].name, materials.maps[m].unit,
+          {centres.begin() + 1, centres.end()})
+          .type = single ? ValueType::f32 : ValueType::f64;
+    }
     if (model_.problem->equation == Equation::schrodinger) add("/potential", "J", {centres[1]});
   }
 
@@ -136,6 +143,35 @@ class LayoutBuilder {
     }
   }
 
+  void add_monitors() {
+    const std::vector<MonitorPlan>& monitors = model_.recording.monitors;
+    for (std::size_t m = 0; m < monitors.size(); ++m) {
+      const MonitorPlan& plan = monitors[m];
+      const auto varies = [&](std::size_t k) {
+        return differs([&](const VariantOutline& v) { return v.monitors[m][k]; });
+      };
+      const auto coordinate = [&](std::size_t k, const std::string& name, const char* unit) {
+        const Index size = largest([&](const VariantOutline& v) { return v.monitors[m][k].size; });
+        return add_coordinate({plan.path + "/" + name, size}, unit, varies(k));
+      };
+      std::vector dimensions{plan.by_wavelength ? coordinate(0, "wavelength", "m")
+                                                : coordinate(0, "frequency", "Hz")};
+      // The wavelength of sound depends on the medium.
+      if (!plan.wavelengths.empty()) {
+        add(plan.path + (plan.by_wavelength ? "/frequency" : "/wavelength"),
+            plan.by_wavelength ? "Hz" : "m", dimensions)
+            .per_variant &= varies(0) || model_.problem->equation == Equation::wave;
+      }
+      for (std::size_t a = 0; a < plan.axes.size(); ++a)
+        dimensions.push_back(coordinate(1 + a, axis_names[a], "m"));
+      for (const MonitorPlan::Output& output : plan.outputs) {
+        const bool single = !plan.axes.empty() && model_.problem->precision == Precision::f32;
+        add(plan.path + "/" + output.name, output.unit, dimensions).type =
+            single ? ValueType::f32 : ValueType::f64;
+      }
+    }
+  }
+
   void add_layers() {
     const Index count = largest([](const VariantOutline& v) { return v.layers; });
     if (count == 0) return;
@@ -154,6 +190,7 @@ class LayoutBuilder {
 }  // namespace
 
 std::string probe_path(const std::string& name) { return "/probes/" + encoded(name); }
+std::string monitor_path(const std::string& name) { return "/monitors/" + encoded(name); }
 std::string parameter_path(const std::string& name) { return "/sweep/" + encoded(name); }
 
 ResultLayout result_layout(const Study& study, const Model& first,

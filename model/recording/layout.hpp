@@ -14,6 +14,13 @@ namespace lockstep {
 // For plots; a stack of more layers than this shows as a solid band anyway.
 constexpr Index most_stored_layers = 1000;
 
+// The length of a monitor's coordinate, and a number that tells two of that length apart.
+struct CoordinateOutline {
+  Index size = 0;
+  double mark = 0;
+  friend bool operator==(const CoordinateOutline&, const CoordinateOutline&) = default;
+};
+
 // The little that must be known of every variant of a sweep before any of them runs.
 struct VariantOutline {
   std::vector<Grid> axes;
@@ -22,6 +29,8 @@ struct VariantOutline {
   Index memory_size = 0;  // of Recorder::memory
   Index layers = 0;       // that are stored
   Band band = {};
+  // For each monitor, its frequencies and then its axes.
+  std::vector<std::vector<CoordinateOutline>> monitors = {};
 };
 
 // `first` is variant 0.
@@ -34,6 +43,7 @@ inline bool stored_on_faces(const Model& model, const FieldInfo& field) {
 }
 
 std::string probe_path(const std::string& name);
+std::string monitor_path(const std::string& name);
 std::string parameter_path(const std::string& name);
 
 // One variant's share of one dataset. Writing does nothing if the ResultLayout has no such dataset,

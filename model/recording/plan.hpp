@@ -5,6 +5,8 @@
 
 #include "model/function.hpp"
 #include "model/recording/diagnostics.hpp"
+#include "model/recording/material_maps.hpp"
+#include "model/recording/monitor_plan.hpp"
 
 namespace lockstep {
 
@@ -39,7 +41,12 @@ struct RecordingPlan {
   std::vector<int> stored_fields = {};
   Box stored = {};                           // the cells whose fields are stored
   std::optional<StatePart> frame_part = {};  // all that a frame needs, unless it has totals
-  std::shared_ptr<const SpectrumPlan> spectrum = {};
+  std::shared_ptr<const SpectrumPlan> spectrum = {};  // in 1D
+  std::vector<MonitorPlan> monitors = {};
+  std::vector<FourierSums> sums = {};  // for each of those
+  Index sums_every = 1;
+  MonitorReference reference = {};
+  MaterialMaps materials = {};
   std::vector<Function::Interval> layers = {};  // the x of both ends of each layer, for pictures
 
   void integrate(Observable observable) {

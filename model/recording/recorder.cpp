@@ -60,6 +60,7 @@ void Recorder::read_chunk(const StateChunk& chunk) {
   if (last_) taps_.read_last_state(chunk);
   if (cells.empty()) return;
   if (!started_) write_coordinates(cells);
+  if (!started_) write_materials(cells.within(plan_.stored[0]));
   if (is_frame_) write_fields(view, cells);
   const bool is_end = step_ == 0 || last_;
   if (is_end || is_check_ || (is_frame_ && model_.problem->output.totals))
@@ -115,21 +116,30 @@ void Recorder::restore(std::span<const double> memory) {
 
 std::vector<std::string> Recorder::warnings() const {
   std::vector<std::string> lines = model_.diagnostics->warnings(summary());
-  // A spectrum's own criterion is far stricter than R and T need, so only the test below counts.
-  if (!plan_.spectrum || model_.problem->time.decayed) append(lines, criterion_.warnings(step_));
-  // The error of R and T is some multiple of the root of this.
-  constexpr double negligible = 1e-9;
-  if (plan_.spectrum && !criterion_.has_decayed(step_, totals_.energy, negligible)) {
-    const double share = criterion_.share_of_peak(totals_.energy);
-    lines.push_back(model_.problem->about(
-        "spectrum",
-        fmt::format("the run was cut before the fields had decayed ({}), so R and T may be "
-                    "wrong; run for longer",
-                    step_ < plan_.until.quiet_from
-                        ? "the pulse had not even ended"
-                        : fmt::format("{:.2g} of the pulse's energy is left", share))));
-  }
+  // A plane wave's own criterion is far stricter than its results need, so only early_cut counts.
+  if (!model_.problem->plane_wave() || model_.problem->time.decayed)
+    append(lines, criterion_.warnings(step_));
+  if (const std::optional<std::string> text = early_cut()) lines.push_back(*text);
   return lines;
+}
+
+// The error of a Fourier sum is some multiple of the root of the share of the energy that is left.
+std::optional<std::string> Recorder::early_cut() const {
+  const Problem& problem = *model_.problem;
+  if (!plan_.spectrum && (plan_.monitors.empty() || criterion_.is_met())) return std::nullopt;
+  if (criterion_.has_decayed(step_, totals_.energy, plan_.spectrum ? 1e-9 : 1e-6))
+    return std::nullopt;
+  const double share = criterion_.share_of_peak(totals_.energy);
+  return problem.about(
+      problem.plane_wave() ? problem.plane_wave() : "monitors",
+      fmt::format("the run was cut before the fields had decayed ({}), so {} may be "
+                  "wrong; run for longer",
+                  step_ < plan_.until.quiet_from.value_or(model_.timeline.peak_step)
+                      ? "the pulse had not even ended"
+                      : fmt::format("{:.2g} of the pulse's energy is left", share),
+                  problem.spectrum     ? "R and T"
+                  : problem.scattering ? "the cross-sections"
+                                       : "their results"));
 }
 
 std::vector<std::string> Recorder::notes() const {
@@ -165,6 +175,7 @@ void Recorder::write_constants() {
   write_each("/layers/index", stored, real);
   write_each("/layers/from", stored, [&](Index i) { return layers[to_size(i)].first; });
   write_each("/layers/to", stored, [&](Index i) { return layers[to_size(i)].second; });
+  monitors_.write_coordinates();
   if (!plan_.spectrum) return;
   const Band& band = plan_.spectrum->band();
   const Range points{0, band.points};
@@ -185,6 +196,23 @@ void Recorder::write_coordinates(Range cells) {
   write_each("/x_face", nodes_of(cells, true), [grid](Index i) { return grid.face(i); });
   if (const DatasetWriter writer = writers_["/potential"]) {
     writer.write(cells.begin, 0, model_.diagnostics->potential(cells));
+  }
+}
+
+void Recorder::write_materials(Range planes) {
+  const MaterialMaps& materials = plan_.materials;
+  if (planes.empty() || !materials.stored || !model_.problem->output.fields) return;
+  const auto& [xs, ys, zs] = plan_.stored;
+  const std::vector<std::vector<double>> values = materials.values({planes, ys, zs});
+  // The first dimension of a map is x.
+  for (std::size_t m = 0; m < values.size(); ++m) {
+    const DatasetWriter writer = writers_["/material/" + materials.maps[m].name];
+    const auto count = to_size(ys.size() * zs.size());
+    for (Index x = 0; x < planes.size(); ++x) {
+      writer.write(planes.begin - xs.begin + x,
+                   {Range{0, ys.size()}, Range{0, zs.size()}, Range{0, 1}},
+                   std::span(values[m]).subspan(to_size(x) * count, count));
+    }
   }
 }
 
@@ -235,12 +263,23 @@ double Recorder::integrate(const ProbePlan& probe, const StateView& view, Range 
 
 VariantOutline outline_of(const Model& model) {
   const auto& spectrum = model.recording.spectrum;
+  std::vector<std::vector<CoordinateOutline>> monitors;
+  const auto outline = [](const std::vector<double>& values) {
+    return CoordinateOutline{std::ssize(values), sum_terms(std::ssize(values), [&](Index i) {
+                               return real(i + 1) * values[to_size(i)];
+                             })};
+  };
+  for (const MonitorPlan& plan : model.recording.monitors) {
+    monitors.push_back({outline(plan.frequencies)});
+    std::ranges::transform(plan.axes, std::back_inserter(monitors.back()), outline);
+  }
   return {model.axes(),
           model.recording.stored,
           model.timeline,
           Index{totals_size} + TapReader::memory_size(model) + StopCriterion::memory_size(model),
           stored_layers(model),
-          spectrum ? spectrum->band() : Band{}};
+          spectrum ? spectrum->band() : Band{},
+          monitors};
 }
 
 }  // namespace lockstep

@@ -1,7 +1,7 @@
 // Turns the raw state and the taps of one run into its results.
 #pragma once
 
-#include "model/recording/layout.hpp"
+#include "model/recording/monitor_writer.hpp"
 #include "model/recording/stop_criterion.hpp"
 #include "model/recording/tap_reader.hpp"
 
@@ -23,6 +23,10 @@ class Recorder {
 
   void begin_state(Index step, bool last);
   void read_chunk(const StateChunk& chunk);
+  // After the chunks of the last state, for each angle of each of Scheme::fourier in order.
+  void read_sums(std::size_t group, std::size_t angle, std::span<const double> sums) {
+    monitors_.write(step_, group, angle, sums);
+  }
   void end_state();
   // The taps recorded during `steps`, as [sample][tap]. How steps are grouped changes nothing.
   void read_samples(Range steps, std::span<const double> samples) { taps_.read(steps, samples); }
@@ -53,6 +57,8 @@ class Recorder {
   void write_each(const std::string& path, Range range, const Value& value_of);
   void write_constants();
   void write_coordinates(Range cells);
+  void write_materials(Range planes);
+  std::optional<std::string> early_cut() const;
   std::span<const double> values_of(int field, const StateView& view, Range nodes);
   void write_fields(const StateView& view, Range cells);
   void write_planes(int field, const StateView& view, Range planes);
@@ -64,6 +70,7 @@ class Recorder {
   Index variant_;
   DatasetWriters writers_;
   TapReader taps_;
+  MonitorWriter monitors_{model_, writers_};
   StopCriterion criterion_;
   std::vector<DatasetWriter> fields_;
   std::vector<Integral> integrals_;

@@ -78,7 +78,7 @@ StopCriterion::StopCriterion(const Model& model)
 
 bool StopCriterion::is_due(Index step) const {
   const Timeline& timeline = model_.timeline;
-  return timeline.cadence.check_every > 0 && (step == 0 || timeline.is_check(step)) &&
+  return ((timeline.cadence.check_every > 0 && step == 0) || timeline.is_check(step)) &&
          real(step) != seen_.step;
 }
 

@@ -149,6 +149,14 @@ double Cell::pole_energy(const Pole& pole, double e, double current, double pola
          (current * next * (1 + pole.kept) / 2 + pole.restoring * square(polarisation));
 }
 
+double layer_rate(double depth, double thickness) {
+  const auto integral = [&](double to) {
+    const double share = greater(to, 0.0) / thickness;
+    return share * square(square(share));
+  };
+  return layer_absorption / 2 * (integral(depth + 0.5) - integral(depth - 0.5));
+}
+
 Update choose_update(bool lossy, int poles) {
   if (poles == 0) return lossy ? Update::yee_lossy : Update::yee;
   return poles <= 3 ? Update::yee_3_poles : poles <= 6 ? Update::yee_6_poles : Update::yee_16_poles;

@@ -112,6 +112,13 @@ struct Cell {
   std::array<Pole, limits::poles_in_a_cell + 1> poles;
 };
 
+// The logarithm of a matched layer's damping there and back, before the grid's own reflection.
+constexpr double layer_absorption = 18;
+
+// The mean of a matched layer's rate over a cell's width around `depth`, times dx over the speed.
+// The rate grows as the fourth power of the depth. The grid reflects least from exact means.
+double layer_rate(double depth, double thickness);
+
 // The cheapest update that serves.
 Update choose_update(bool lossy, int poles);
 

@@ -13,21 +13,8 @@
 namespace lockstep::yee {
 namespace {
 
-// The logarithm of a matched layer's damping there and back, before the grid's own reflection.
-constexpr double layer_absorption = 18;
-
 Index layer_cells(const Problem& problem, Side side) {
   return absorber_cells(problem, side, problem.equation == Equation::maxwell ? 32 : 0);
-}
-
-// The mean of a matched layer's rate over a cell's width around `depth`, times dx over the speed.
-// The rate grows as the fourth power of the depth. The grid reflects least from exact means.
-double layer_rate(double depth, double thickness) {
-  const auto integral = [&](double to) {
-    const double share = greater(to, 0.0) / thickness;
-    return share * square(square(share));
-  };
-  return layer_absorption / 2 * (integral(depth + 0.5) - integral(depth - 0.5));
 }
 
 // The highest frequency that the sources and the start excite. It decides the coefficients, so it
@@ -238,6 +225,7 @@ Discretisation discretise(const ProblemPtr& problem, const LowerOptions& options
   parts.cadences.check_every = check_interval(transit_time / scheme.dt / 4);
   parts.diagnostics = make_diagnostics(scheme, add_sources(scheme, parts));
   if (spectrum) add_spectrum(scheme, std::move(*spectrum), transit_time, parts);
+  if (!problem->monitors.empty()) add_monitors(scheme, parts);
 
   if (!options.warned) return parts;
   check_dropped_properties(parts.mesh, parts.warnings);

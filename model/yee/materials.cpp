@@ -131,7 +131,8 @@ Media optical_media(const Problem& problem, Domain& domain) {
   std::map<const Material*, std::vector<Pole>> all_poles;
   std::map<std::pair<const Material*, std::vector<int>>, int> known;
   std::vector<const Pole*> taken;  // in the cell where the next segment begins
-  for (Segment& segment : domain.segments) {
+  for (Segment* own : Domain::all_of(domain)) {
+    Segment& segment = *own;
     const auto [entry, unseen] = all_poles.try_emplace(segment.material);
     if (unseen) entry->second = poles_of(problem, segment.material);
     const std::vector<Pole>& poles = entry->second;

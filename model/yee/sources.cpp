@@ -124,7 +124,12 @@ void add_spectrum(const YeeScheme& scheme, SpectrumPlan spectrum, double transit
     parts.cadences.check_every *= 2;
   }
   parts.cadences.spectrum_every = spectrum.longest_stride();
+  const Signal sheet = parts.forcing.signals.back();
   parts.recording.spectrum = std::make_shared<SpectrumPlan>(std::move(spectrum));
+  const double to_origin = mesh.domain().position(mesh.problem().grid.origin) - 1.5;
+  parts.recording.reference = {sheet, [plan = parts.recording.spectrum, to_origin](double angle) {
+                                 return plan->response(angle, to_origin);
+                               }};
 }
 
 }  // namespace lockstep::yee

@@ -58,7 +58,7 @@ Band checked_band(const Problem& problem) {
   for (const Layer& layer : problem.layers) {
     if (layer.initial) refuse(!layer.initial->empty(), layer.key + ".initial");
   }
-  return {request.from, request.to, request.points, request.in_hertz};
+  return static_cast<const Band&>(request);
 }
 
 }  // namespace
@@ -134,6 +134,16 @@ void SpectrumPlan::discretise(const Problem& problem, double dt, double dx, doub
                                                 "the units, or refine the grid",
                                                 wavelength(i), dx));
   }
+}
+
+// A sheet in one cell sends a wave each way, and the two together make the step in H that it needs.
+Complex SpectrumPlan::response(double angle, double cells) const {
+  const yee::Cell cell = cell_of(incident_);
+  const Complex q = turn(angle);
+  const Complex z = cell_factor(cell, q);
+  const Complex amplitude =
+      turn(angle / 2) * (1.0 - std::conj(q)) * inverse(cell.h_gain * (inverse(z) - z));
+  return amplitude * turn(-cells * portable::atan2(z.imag(), z.real()));
 }
 
 Index SpectrumPlan::longest_stride() const {

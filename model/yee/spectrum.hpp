@@ -39,6 +39,9 @@ class SpectrumPlan {
   // `depth` is how many cells lie between the layers and the right face of the last tap's cell.
   // Throws InputError if some wavelength does not travel in the incident medium.
   void discretise(const Problem& problem, double dt, double dx, double depth);
+  // The incident wave so many cells after a current sheet, over the sheet's, at the angle of a
+  // step.
+  std::complex<double> response(double angle, double cells) const;
   // The most steps that may lie between two samples.
   Index longest_stride() const;
 

@@ -116,27 +116,6 @@ void check_damped_edges(const YeeScheme& scheme, const std::string& key, double 
                   mesh.domain().describe(worst), echo, spacing_advice(mesh.problem(), spacing))));
 }
 
-void check_presets(const Mesh& mesh, const std::string& key, std::span<const double> omegas,
-                   std::vector<std::string>& warnings) {
-  const auto [lowest, highest] = std::minmax_element(omegas.begin(), omegas.end());
-  const double turn = 2 * pi * constants_of(mesh.problem().units).c;
-  std::set<const Preset*> seen;
-  for (const Segment& segment : mesh.domain().segments) {
-    const Preset* preset = segment.material ? find_preset(segment.material->preset) : nullptr;
-    if (!preset || !seen.insert(preset).second) continue;
-    constexpr double slack = 1.001;
-    if (turn / *highest * slack >= preset->shortest && turn / *lowest <= preset->longest * slack) {
-      continue;
-    }
-    warnings.push_back(mesh.problem().about(
-        segment.material->key + ".preset",
-        fmt::format("the fit for {} ({}) is valid from {:.0f} to {:.0f} nm, and {} reaches outside "
-                    "that range; keep within it, or give poles of your own",
-                    preset->name, preset->source, preset->shortest * 1e9, preset->longest * 1e9,
-                    key)));
-  }
-}
-
 // The scheme's wavenumber is too large by k ((k dx)^2 - (omega dt)^2) / 24, to leading order.
 Passage passage_through(const YeeScheme& scheme, const double* row, double omega) {
   const Medium medium = scheme.medium(row);
@@ -185,7 +164,7 @@ void check_spectrum(const YeeScheme& scheme, bool thorough, Discretisation& part
     phase_error = greater(phase_error, sum);
   }
   check_spectrum_error(resolution_at(scheme, omegas), phase_error, thorough, parts);
-  check_presets(scheme.mesh, "spectrum", omegas, parts.warnings);
+  check_presets(scheme.mesh.problem(), scheme.mesh.domain(), "spectrum", omegas, parts.warnings);
 }
 
 // Each check visits every cell. So that many sources do not multiply that, only a few are checked:
@@ -210,7 +189,7 @@ void check_sources(const YeeScheme& scheme, Discretisation& parts) {
                content.dispersive_step > 0 ? content.dispersive_step / scheme.dt : omega,
                (from + to) / 2, source->direction, parts);
     check_damped_edges(scheme, source->key, omega, parts.warnings);
-    check_presets(mesh, source->key, {&omega, 1}, parts.warnings);
+    check_presets(mesh.problem(), mesh.domain(), source->key, {&omega, 1}, parts.warnings);
   }
 }
 
@@ -273,6 +252,28 @@ void check_ringing(const YeeScheme& scheme, const FieldStart& start, Field field
 }
 
 }  // namespace
+
+void check_presets(const Problem& problem, const Domain& domain, const std::string& key,
+                   std::span<const double> omegas, std::vector<std::string>& warnings) {
+  const auto [lowest, highest] = std::minmax_element(omegas.begin(), omegas.end());
+  const double turn = 2 * pi * constants_of(problem.units).c;
+  std::set<const Preset*> seen;
+  for (const Segment* own : Domain::all_of(domain)) {
+    const Segment& segment = *own;
+    const Preset* preset = segment.material ? find_preset(segment.material->preset) : nullptr;
+    if (!preset || !seen.insert(preset).second) continue;
+    constexpr double slack = 1.001;
+    if (turn / *highest * slack >= preset->shortest && turn / *lowest <= preset->longest * slack) {
+      continue;
+    }
+    warnings.push_back(problem.about(
+        segment.material->key + ".preset",
+        fmt::format("the fit for {} ({}) is valid from {:.0f} to {:.0f} nm, and {} reaches outside "
+                    "that range; keep within it, or give poles of your own",
+                    preset->name, preset->source, preset->shortest * 1e9, preset->longest * 1e9,
+                    key)));
+  }
+}
 
 void check_frequencies(const YeeScheme& scheme, const std::array<const FieldStart*, 2>& starts,
                        bool thorough, Discretisation& parts) {

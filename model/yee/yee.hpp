@@ -48,11 +48,15 @@ std::vector<FaceSource> add_sources(const YeeScheme& scheme, Discretisation& par
 // Adds a spectrum's pulse, its taps and its stop on decay. A wave crosses in `transit_time`.
 void add_spectrum(const YeeScheme& scheme, SpectrumPlan spectrum, double transit_time,
                   Discretisation& parts);
+void add_monitors(const YeeScheme& scheme, Discretisation& parts);
 
 // Warns of frequencies that the grid does not resolve or carries too slowly, and of those for which
 // a preset does not hold. Unless `thorough`, a spectrum's error is computed only for a long path.
 void check_frequencies(const YeeScheme& scheme, const std::array<const FieldStart*, 2>& starts,
                        bool thorough, Discretisation& parts);
+// Warns of each preset that does not hold at these angular frequencies, in any dimension.
+void check_presets(const Problem& problem, const Domain& domain, const std::string& key,
+                   std::span<const double> omegas, std::vector<std::string>& warnings);
 // Warns if R or T will be wrong. `phase_error` is that of one pass through the layers, in radians.
 void check_spectrum_error(const Resolution& resolution, double phase_error, bool thorough,
                           Discretisation& parts);

@@ -54,6 +54,26 @@ LOCKSTEP_INLINE Index map_position(const PlaneArguments* args, int map) {
   return map * (plane_size(args) + 1);
 }
 
+LOCKSTEP_INLINE int rank_in_zone(const PlaneArguments* args, int zone, Index held) {
+  return PLANE_TABLE(int, zone_ranks)[table_place(args, held) * ZONES + zone];
+}
+LOCKSTEP_INLINE bool is_on_side(const ZoneSide* side, int place) {
+  return side->begin <= place && place < side->end &&
+         (place < side->gap_begin || place >= side->gap_end);
+}
+LOCKSTEP_INLINE int rank_on_side(const ZoneSide* side, int place) {
+  return place - side->begin - (place < side->gap_end ? 0 : side->gap_end - side->gap_begin);
+}
+// Where a confined field's plane of this rank starts in a buffer of the state.
+LOCKSTEP_INLINE Index confined_position(const KernelZone* zone, int field, int rank) {
+  return zone->fields_at + field * zone->field_stride + (Index)rank * zone->area;
+}
+// A profile's values, by the rank of the plane, the row or the column.
+LOCKSTEP_INLINE GLOBAL const real* profile_of(const PlaneArguments* args, int zone, int field) {
+  const KernelZone* own = &args->launch.zones[zone];
+  return PLANE_TABLE(real, values) + (own->profiles_at + field * own->profile_stride);
+}
+
 LOCKSTEP_INLINE GLOBAL const real* signals_of_step(const PlaneArguments* args, int step) {
   return (GLOBAL const real*)args->signals + args->launch.signals_at +
          (Index)step * args->launch.signals;
@@ -79,6 +99,11 @@ LOCKSTEP_INLINE bool drives_row(GLOBAL const PatchSource* source, int row) {
 }
 LOCKSTEP_INLINE bool drives_column(GLOBAL const PatchSource* source, int column) {
   return source->column_begin <= column && column < source->column_end;
+}
+LOCKSTEP_INLINE real source_signal(const PlaneArguments* args, GLOBAL const PatchSource* source,
+                                   Index plane, int step) {
+  return signals_of_step(
+      args, step)[source->signal + (plane - source->plane_begin) * source->signal_stride];
 }
 LOCKSTEP_INLINE real source_weight(const PlaneArguments* args, GLOBAL const PatchSource* source,
                                    Index plane, int row, int column) {

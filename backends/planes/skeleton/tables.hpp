@@ -13,7 +13,7 @@ typedef struct PatchSource {
   Index plane_begin, plane_end;
   Index weights, plane_stride, row_stride, column_stride;  // among the values
   int row_begin, row_end, column_begin, column_end;
-  int field, signal;
+  int field, signal, signal_stride;
 } PatchSource;
 
 typedef struct PatchTap {
@@ -29,7 +29,23 @@ enum NoUniformRow { ROW_FOR_EACH_COLUMN = -1, MIXED_ROWS = -2, SOURCE_OR_TAP = -
 typedef struct PatchPlane {
   int row;    // the row of coefficients that all the block's cells have, or a NoUniformRow
   int alike;  // so many planes from this one on have that row; if it is none, the same map
+  int zones;  // a bit for each that the block's cells meet, in all those planes
 } PatchPlane;
+
+enum { ZONES = 5 };
+
+// A zone's rows or columns: those from `begin` to `end` that are not in the gap.
+typedef struct ZoneSide {
+  int begin, gap_begin, gap_end, end;
+} ZoneSide;
+
+// A plane's rank counts the zone's planes from the first that the tables cover.
+typedef struct KernelZone {
+  ZoneSide rows, columns;
+  int width, area;                    // the cells in one of its rows, and in one of its planes
+  Index fields_at, field_stride;      // where field 0 would have rank 0, if it lay in this zone
+  Index profiles_at, profile_stride;  // likewise, among the values
+} KernelZone;
 
 // How far something reaches before and after a cell, in planes, rows and columns.
 typedef struct Margins {
@@ -39,6 +55,7 @@ typedef struct Margins {
 // One stage of one step of the wavefront kernel. The first of all only loads the fields.
 typedef struct Sweep {
   int step, stage;
+  int zone;                                // or -1
   int lag;                                 // the planes by which it follows the loading
   Margins margins;                         // that the later stages of its step need
   int read_begin, write_begin, write_end;  // its rings
@@ -49,6 +66,7 @@ typedef struct RingUse {
   int first_slot, slots;
   int shift;  // from the sweep's plane to the one that it uses
   int field;  // the one that the sweep completes in this ring, or -1
+  int zone;   // of a confined field or a profile, or -1
 } RingUse;
 
 // Positions in tables count bytes, those in the state planes, and the others values.
@@ -63,6 +81,10 @@ typedef struct PlaneLaunch {
   Index block_values;            // the memory of each block of the wavefront kernel
   Index patches_at, sources_at, taps_at, values_at, map_numbers_at, maps_at, run_ends_at;
   Index equal_rows_at, patch_planes_at, sweeps_at, rings_at, instructions_at, listings_at;
+  Index zone_ranks_at;  // as [plane][zone]; -1 where a plane is not in the zone
+  KernelZone zones[ZONES];
+  int fields;     // the profiles follow them
+  int row_axis;   // the number of the axis along which rows are counted
   Margins reach;  // of a step
   int steps, stages, signals, taps, patches;
   int slow_patches, slow_chunks;  // the first so many patches mostly look their coefficients up
@@ -73,6 +95,7 @@ typedef struct PlaneLaunch {
   int wraps;        // whether the buffers hold no periodic images
   int pitch, area;  // the values in a row, and in a plane, of a ring
   int slots;        // of all rings
+  int dense_slots;  // the first so many hold all cells
   int lanes;        // the threads that share a row in the wavefront kernel
 } PlaneLaunch;
 

@@ -2,8 +2,8 @@
 // OpenCL C. The kernel itself is printed, by ../streaming.cpp.
 //
 // A block has WARPS rows of 32 threads, and each thread has ROWS rows of COLUMNS cells. A full pass
-// has DEPTH steps. A row of coefficients takes ROW_VALUES. WALL_TESTS says whether the update looks
-// for walls.
+// has DEPTH steps. There are FIELDS dense fields. A row of coefficients takes ROW_VALUES.
+// WALL_TESTS says whether the update looks for walls outside of zones.
 //
 // KEEP_ADDRESS stops the compiler from working a plane's address out again for each cell.
 
@@ -33,9 +33,9 @@ typedef struct ThreadCells {
 // What the kernel must know of a plane. Working it out takes about as long as several steps of the
 // plane do, so that is done once for all the planes that are alike.
 typedef struct PlaneFacts {
-  Index in;         // where it lies in the first field of the input
-  unsigned loaded;  // a bit for each cell that is read
-  int row, alike;   // as in PatchPlane
+  Index in;               // where it lies in the first field of the input
+  unsigned loaded;        // a bit for each cell that is read
+  int row, alike, zones;  // as in PatchPlane
   int map;
 } PlaneFacts;
 
@@ -98,7 +98,7 @@ LOCKSTEP_INLINE int thread_at(int rows, int columns) {
 }
 
 LOCKSTEP_INLINE PlaneFacts facts_of(const PlaneArguments* args, const ThreadCells* own, int plane) {
-  PlaneFacts facts = {0, 0, MIXED_ROWS, 1, 0};
+  PlaneFacts facts = {0, 0, MIXED_ROWS, 1, 0, 0};
   if (plane >= own->read_end || !plane_exists(args, own->first + plane)) return facts;
   const Index held = held_plane(args, own->first + plane);
   const PatchPlane found = PLANE_TABLE(
@@ -106,6 +106,7 @@ LOCKSTEP_INLINE PlaneFacts facts_of(const PlaneArguments* args, const ThreadCell
   facts.in = state_position(args, 0, held);
   facts.loaded = own->inside;
   facts.row = found.row;
+  facts.zones = found.zones;
   facts.alike = lesser(found.alike, own->read_end - plane);
   facts.map = map_number(args, held);
   return facts;
@@ -169,26 +170,50 @@ LOCKSTEP_INLINE void store_plane(const PlaneArguments* args, const ThreadCells* 
   sync_warp();
 }
 
-LOCKSTEP_INLINE void look_up_rows(const PlaneArguments* args, const ThreadCells* own, int map,
-                                  GLOBAL const CoefficientRow** rows) {
+LOCKSTEP_INLINE GLOBAL const unsigned* entries_of(const PlaneArguments* args, int map) {
   GLOBAL const unsigned* entries = PLANE_TABLE(unsigned, maps) + map_position(args, map);
-  GLOBAL const CoefficientRow* palette = PLANE_TABLE(CoefficientRow, values);
   KEEP_ADDRESS(entries);
-  FOR_CELLS rows[cell] = palette + entries[own->place[cell]] / 2;
+  return entries;
 }
 
-// Loads the coefficients of the thread's first cell. Returns whether those serve all the cells of
-// each thread of its warp, with no test for walls.
-LOCKSTEP_INLINE bool hold_row(const PlaneArguments* args, const ThreadCells* own,
-                              const PlaneFacts* facts, CoefficientRow* held) {
-  GLOBAL const unsigned* entries = PLANE_TABLE(unsigned, maps) + map_position(args, facts->map);
+LOCKSTEP_INLINE GLOBAL const CoefficientRow* row_of(const PlaneArguments* args, unsigned entry) {
+  return PLANE_TABLE(CoefficientRow, values) + entry / 2;
+}
+
+// A bit for each cell in which the update must look for walls.
+LOCKSTEP_INLINE unsigned cells_at_walls(const ThreadCells* own, GLOBAL const unsigned* entries) {
+  unsigned found = 0;
+  FOR_CELLS found |= (entries[own->place[cell]] & 1) << cell;
+  return found;
+}
+
+// The coefficients that most of a thread's cells have in some planes that are alike.
+typedef struct CommonRow {
+  GLOBAL const CoefficientRow* row;
+  unsigned exceptions;     // a bit for each cell that has others, or must look for walls
+  bool has_none, has_few;  // whether that holds for all threads that must take the same loop
+} CommonRow;
+
+LOCKSTEP_INLINE CommonRow common_row_of(const PlaneArguments* args, const ThreadCells* own,
+                                        const PlaneFacts* facts) {
+  GLOBAL const unsigned* entries = entries_of(args, facts->map);
   const unsigned first = entries[own->place[0]];
-  *held = PLANE_TABLE(CoefficientRow, values)[first / 2];
+  const unsigned entry =
+      entries[own->place[(CELLS - 1) / 2]] == first ? first : entries[own->place[CELLS - 1]];
+  const bool serves = entry % 2 == 0 && !(WALL_TESTS && entry == 0);
+  CommonRow common = {row_of(args, entry), 0, false, false};
+  int count = 0;
+  FOR_CELLS {
+    const bool differs = !serves || entries[own->place[cell]] != entry;
+    common.exceptions |= (unsigned)differs << cell;
+    count += differs;
+  }
   // Where warps cannot go their own ways, the whole block must agree.
-  if (!SHUFFLES) return facts->row >= (COLUMNS == 1 && !WALL_TESTS ? ROW_FOR_EACH_COLUMN : 0);
-  bool serves = !WALL_TESTS || (first != 0 && first % 2 == 0);
-  FOR_CELLS serves &= entries[own->place[cell]] == first;
-  return in_whole_warp(serves);
+  common.has_none = SHUFFLES
+                        ? in_whole_warp(count == 0)
+                        : facts->row >= (COLUMNS == 1 && !WALL_TESTS ? ROW_FOR_EACH_COLUMN : 0);
+  common.has_few = !SHUFFLES || in_whole_warp(count <= CELLS / 2 + 1);
+  return common;
 }
 
 // A pass may be shorter than the kernel. What the further steps compute is then never used.
@@ -221,7 +246,7 @@ LOCKSTEP_INLINE void finish_plane(const PlaneArguments* args, const ThreadCells*
       real* value = values + source->field * CELLS + cell;
       if (drives_row(source, row) && drives_column(source, column)) {
         *value = mul_add(source_weight(args, source, original, row, column),
-                         signals_of_step(args, steps - 1)[source->signal], *value);
+                         source_signal(args, source, original, steps - 1), *value);
       }
     }
   }
@@ -242,5 +267,3 @@ LOCKSTEP_INLINE void finish_plane(const PlaneArguments* args, const ThreadCells*
     }
   }
 }
-
-#undef FOR_CELLS

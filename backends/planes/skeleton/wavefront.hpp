@@ -57,31 +57,93 @@ LOCKSTEP_INLINE void clear_cells(const PlaneArguments* args, const Visit* visit,
   }
 }
 
-LOCKSTEP_INLINE void load_cells(const PlaneArguments* args, const Visit* visit, int field) {
+// The zone -1 has all cells. Rows and columns are those of the scheme, and no images.
+LOCKSTEP_INLINE bool has_row(const PlaneLaunch* launch, int zone, int row) {
+  return zone < 0 || is_on_side(&launch->zones[zone].rows, row);
+}
+LOCKSTEP_INLINE bool has_column(const PlaneLaunch* launch, int zone, int column) {
+  return zone < 0 || is_on_side(&launch->zones[zone].columns, column);
+}
+
+// The next place at which a zone's side begins or ends, or else the end of the axis.
+LOCKSTEP_INLINE int next_edge(const ZoneSide* side, int place, int end) {
+  return place < side->begin       ? side->begin
+         : place < side->gap_begin ? side->gap_begin
+         : place < side->gap_end   ? side->gap_end
+         : place < side->end       ? side->end
+                                   : end;
+}
+// So many rows or columns from this one on are all in a zone, or all outside it.
+LOCKSTEP_INLINE int rows_alike(const PlaneLaunch* launch, int zone, int row) {
+  return (zone < 0 ? launch->rows : next_edge(&launch->zones[zone].rows, row, launch->rows)) - row;
+}
+LOCKSTEP_INLINE int columns_alike(const PlaneLaunch* launch, int zone, int column) {
+  return (zone < 0 ? launch->columns
+                   : next_edge(&launch->zones[zone].columns, column, launch->columns)) -
+         column;
+}
+
+// Where a cell of a field lies in a buffer of the state. `rank` is the plane's in the field's zone.
+LOCKSTEP_INLINE Index cell_position(const PlaneArguments* args, int field, int zone, Index held,
+                                    int rank, int row, int column) {
+  if (zone < 0) return state_position(args, field, held) + row * args->launch.columns + column;
+  const KernelZone* own = &args->launch.zones[zone];
+  return confined_position(own, field, rank) + rank_on_side(&own->rows, row) * own->width +
+         rank_on_side(&own->columns, column);
+}
+
+// A profile's zone has the number of its axis.
+LOCKSTEP_INLINE real profile_value(const PlaneArguments* args, int field, int zone, int rank,
+                                   int row, int column) {
+  const KernelZone* own = &args->launch.zones[zone];
+  return profile_of(args, zone,
+                    field)[zone == 0                       ? rank
+                           : zone == args->launch.row_axis ? rank_on_side(&own->rows, row)
+                                                           : rank_on_side(&own->columns, column)];
+}
+
+LOCKSTEP_INLINE void load_cells(const PlaneArguments* args, const Visit* visit, int field,
+                                int zone) {
   const PlaneLaunch* launch = &args->launch;
-  GLOBAL const real* plane =
-      (GLOBAL const real*)args->in + state_position(args, field, held_plane(args, visit->plane));
+  const Index held = held_plane(args, visit->plane);
+  const int rank = zone < 0 ? 0 : rank_in_zone(args, zone, held);
+  if (rank < 0) return;
   FOR_ROWS(visit->cells) {
-    GLOBAL const real* from = plane + wrapped(row, launch->rows) * launch->columns;
+    const int own_row = wrapped(row, launch->rows);
+    if (!has_row(launch, zone, own_row)) continue;
     GLOBAL real* to = visit->memory + (visit->at[field] + row * launch->pitch);
     FOR_COLUMNS(visit->cells) {
-      const int shift = wrapped(column, launch->columns) - column;
-      next = SERIAL ? lesser(visit->cells.column_end, launch->columns - shift) : column + 1;
-      for (int i = column; i < next; ++i) to[i] = from[i + shift];
+      const int own = wrapped(column, launch->columns);
+      next = SERIAL ? lesser(visit->cells.column_end, column + columns_alike(launch, zone, own))
+                    : column + 1;
+      if (!has_column(launch, zone, own)) continue;
+      if (field >= launch->fields) {
+        for (int i = column; i < next; ++i)
+          to[i] = profile_value(args, field, zone, rank, own_row, own + i - column);
+        continue;
+      }
+      GLOBAL const real* from =
+          (GLOBAL const real*)args->in + cell_position(args, field, zone, held, rank, own_row, own);
+      for (int i = column; i < next; ++i) to[i] = from[i - column];
     }
   }
 }
 
 LOCKSTEP_INLINE void store_cells(const PlaneArguments* args, const Visit* visit, int ring,
-                                 int field) {
+                                 int field, int zone) {
   const PlaneLaunch* launch = &args->launch;
-  GLOBAL real* plane = (GLOBAL real*)args->out + state_position(args, field, visit->plane);
+  const int rank = zone < 0 ? 0 : rank_in_zone(args, zone, visit->plane);
+  if (rank < 0) return;
   FOR_ROWS(visit->patch) {
+    if (!has_row(launch, zone, row)) continue;
     GLOBAL const real* from = visit->memory + (visit->at[ring] + row * launch->pitch);
-    GLOBAL real* to = plane + row * launch->columns;
     FOR_COLUMNS(visit->patch) {
-      next = SERIAL ? visit->patch.column_end : column + 1;
-      for (int i = column; i < next; ++i) to[i] = from[i];
+      next = SERIAL ? lesser(visit->patch.column_end, column + columns_alike(launch, zone, column))
+                    : column + 1;
+      if (!has_column(launch, zone, column)) continue;
+      GLOBAL real* to = (GLOBAL real*)args->out +
+                        cell_position(args, field, zone, visit->plane, rank, row, column);
+      for (int i = column; i < next; ++i) to[i - column] = from[i];
     }
   }
 }
@@ -91,21 +153,30 @@ LOCKSTEP_INLINE void store_cells(const PlaneArguments* args, const Visit* visit,
 LOCKSTEP_INLINE void take_stage(const PlaneArguments* args, const Visit* visit,
                                 const Sweep* sweep) {
   const PlaneLaunch* launch = &args->launch;
-  const int map = map_number(args, held_plane(args, visit->plane));
+  const Index held = held_plane(args, visit->plane);
+  const int zone = sweep->zone;
+  if (zone >= 0 && rank_in_zone(args, zone, held) < 0) return;
+  const int map = map_number(args, held);
   GLOBAL const real* signals = signals_of_step(args, sweep->step);
   FOR_ROWS(visit->cells) {
     const int own_row = wrapped(row, launch->rows);
     const Index first = map_position(args, map) + own_row * launch->columns;
+    const int alike = SERIAL ? rows_alike(launch, zone, own_row) : 1;
+    if (!has_row(launch, zone, own_row)) {
+      row += alike - 1;
+      continue;
+    }
     const int rows = SERIAL
-                         ? lesser(lesser(visit->cells.row_end - row, 16),
+                         ? lesser(lesser(lesser(visit->cells.row_end - row, 16), alike),
                                   PLANE_TABLE(int, equal_rows)[(Index)map * launch->rows + own_row])
                          : 1;
     FOR_COLUMNS(visit->cells) {
-      const int shift = wrapped(column, launch->columns) - column;
-      const unsigned entry = PLANE_TABLE(unsigned, maps)[first + column + shift];
-      next = SERIAL ? lesser(visit->cells.column_end,
-                             PLANE_TABLE(int, run_ends)[first + column + shift] - shift)
+      const int own = wrapped(column, launch->columns);
+      next = SERIAL ? lesser(visit->cells.column_end, column + columns_alike(launch, zone, own))
                     : column + 1;
+      if (!has_column(launch, zone, own)) continue;
+      const unsigned entry = PLANE_TABLE(unsigned, maps)[first + own];
+      if (SERIAL) next = lesser(next, column + PLANE_TABLE(int, run_ends)[first + own] - own);
       // A long run is faster if its vectors do not straddle cache lines.
       const int unaligned = (visit->patch.left - column) & (32 / (int)sizeof(real) - 1);
       if (unaligned > 0 && next - column > 64) next = column + unaligned;
@@ -124,7 +195,7 @@ LOCKSTEP_INLINE void drive_cells(const PlaneArguments* args, const Visit* visit,
   for (int number = visit->patch.source_begin; number < visit->patch.source_end; ++number) {
     GLOBAL const PatchSource* source = PLANE_TABLE(PatchSource, sources) + number;
     if (!drives_plane(source, field, plane)) continue;
-    const real signal = signals_of_step(args, step)[source->signal];
+    const real signal = source_signal(args, source, plane, step);
     FOR_ROWS(visit->cells) {
       const int own_row = wrapped(row, launch->rows);
       if (!drives_row(source, own_row)) continue;
@@ -172,10 +243,10 @@ LOCKSTEP_INLINE void sweep_plane(const PlaneArguments* args, Visit* visit, const
   if (exists && sweep->step >= 0) take_stage(args, visit, sweep);
   for (int ring = writes; ring < count; ++ring) {
     if (!exists) {
-      clear_cells(args, visit, ring);
+      if (rings[ring].zone < 0) clear_cells(args, visit, ring);
     } else if (sweep->step < 0) {
-      load_cells(args, visit, ring);
-    } else if (rings[ring].field >= 0) {
+      load_cells(args, visit, ring, rings[ring].zone);
+    } else if (rings[ring].field >= 0 && rings[ring].zone < 0) {
       drive_cells(args, visit, ring, rings[ring].field, sweep->step);
     }
   }
@@ -184,12 +255,12 @@ LOCKSTEP_INLINE void sweep_plane(const PlaneArguments* args, Visit* visit, const
 LOCKSTEP_INLINE void deliver_plane(const PlaneArguments* args, const Visit* visit,
                                    const Sweep* sweep) {
   for (int use = sweep->write_begin; use < sweep->write_end; ++use) {
-    const int field = PLANE_TABLE(RingUse, rings)[use].field;
-    if (field < 0) continue;
+    const RingUse ring = PLANE_TABLE(RingUse, rings)[use];
+    if (ring.field < 0) continue;
     if (sweep->step + 1 == args->launch.steps) {
-      store_cells(args, visit, use - sweep->read_begin, field);
+      store_cells(args, visit, use - sweep->read_begin, ring.field, ring.zone);
     } else {
-      tap_cells(args, visit, use - sweep->read_begin, field, sweep->step + 1);
+      tap_cells(args, visit, use - sweep->read_begin, ring.field, sweep->step + 1);
     }
   }
 }
@@ -203,7 +274,7 @@ LOCKSTEP_INLINE void sweep_tile(const PlaneArguments* args, Index tile, GLOBAL r
   const Index end = lesser(begin + launch->chunk, launch->end);
   const Index first = begin - launch->steps * launch->reach.before[0];
   const int sweeps = 1 + launch->steps * launch->stages;
-  const int values = launch->slots * launch->area;
+  const int values = launch->dense_slots * launch->area;
 
   // Nothing ever writes the cells beyond a wall.
   sync_global();

@@ -64,6 +64,9 @@ class DelayedQueue final : public Queue {
       inner_->advance(kept);
     });
   }
+  void add_sample(const FourierPass& pass) override {
+    defer([this, pass] { inner_->add_sample(pass); });
+  }
   EventPtr record() override {
     const std::lock_guard lock(shared_.mutex);
     return std::make_shared<DelayedEvent>(backlog_, backlog_->end());

@@ -1,0 +1,149 @@
+#include "backends/planes/patch_tables.hpp"
+
+#include <algorithm>
+
+#include "base/parallel.hpp"
+
+namespace lockstep::planes {
+namespace {
+
+// Whether some cell of `held`, or the cell that it is an image of, lies in `cells`.
+bool overlap(Range held, Range cells, Index period, bool periodic) {
+  if (!periodic || cells.empty()) return !held.within(cells).empty();
+  return wrap(cells.begin - held.begin, period) < held.size() ||
+         wrap(held.begin - cells.begin, period) < cells.size();
+}
+
+std::array<Range, 2> pieces_of(const GappedRange& cells) {
+  if (cells.gap.empty()) return {cells.all, {}};
+  return {{{cells.all.begin, cells.gap.begin}, {cells.gap.end, cells.all.end}}};
+}
+
+// The row of coefficients that all the cells which a block holds have in a map, or a NoUniformRow.
+int common_row(const unsigned* map, const Patch& patch, const PlaneLayout& layout) {
+  std::vector<Index> columns;  // beyond a wall, -1
+  for (int column = patch.left; column < patch.left + layout.held_columns; ++column) {
+    const bool inside = layout.periodic[2] || Range{0, layout.columns}.contains(column);
+    columns.push_back(inside ? wrap(column, layout.columns) : -1);
+  }
+  std::vector<unsigned> first;
+  for (int row = patch.top; row < patch.top + layout.held_rows; ++row) {
+    const bool inside = layout.periodic[1] || Range{0, layout.rows}.contains(row);
+    const unsigned* entries = map + wrap(row, layout.rows) * layout.columns;
+    for (std::size_t k = 0; k < columns.size(); ++k) {
+      const unsigned entry = inside && columns[k] >= 0 ? entries[columns[k]] : 0;
+      if (row == patch.top) first.push_back(entry);
+      if (entry != first[k] || entry % 2 != 0) return MIXED_ROWS;
+    }
+  }
+  const bool uniform = std::ranges::count(first, first[0]) == layout.held_columns;
+  return uniform ? static_cast<int>(first[0] / 2) : ROW_FOR_EACH_COLUMN;
+}
+
+}  // namespace
+
+PatchTables::PatchTables(const PlaneLayout& layout, std::vector<double>& values)
+    : patches(layout.patches), layout_(layout) {
+  std::vector<PatchSource> all;
+  for (const BoxSource& source : scheme_.box_sources) {
+    const auto [planes, rows, columns] = in_kernel_order(source.cells, scheme_.axes());
+    const auto strides = in_kernel_order(source.strides, scheme_.axes());
+    all.push_back({planes.begin, planes.end, std::ssize(values), strides[0], strides[1], strides[2],
+                   static_cast<int>(rows.begin), static_cast<int>(rows.end),
+                   static_cast<int>(columns.begin), static_cast<int>(columns.end), source.field,
+                   source.signal, source.signal_stride});
+    values.insert(values.end(), source.weights.begin(), source.weights.end());
+  }
+  for (Patch& patch : patches) {
+    patch.source_begin = static_cast<int>(sources.size());
+    std::ranges::copy_if(all, std::back_inserter(sources), [&](const PatchSource& source) {
+      return meets(patch, {source.row_begin, source.row_end},
+                   {source.column_begin, source.column_end});
+    });
+    patch.source_end = static_cast<int>(sources.size());
+    patch.tap_begin = static_cast<int>(taps.size());
+    for (int number = 0; number < std::ssize(scheme_.taps); ++number) {
+      const Tap& tap = scheme_.taps[to_size(number)];
+      const auto row = static_cast<int>(tap.cell / layout.columns % layout.rows);
+      const auto column = static_cast<int>(tap.cell % layout.columns);
+      if (Range{patch.row_begin, patch.row_end}.contains(row) &&
+          Range{patch.column_begin, patch.column_end}.contains(column))
+        taps.push_back({scheme_.place_of(tap), row, column, tap.field, number});
+    }
+    patch.tap_end = static_cast<int>(taps.size());
+  }
+}
+
+bool PatchTables::meets(const Patch& patch, Range rows, Range columns) const {
+  return overlap(Range{0, layout_.held_rows}.shifted(patch.top), rows, layout_.rows,
+                 layout_.periodic[1]) &&
+         overlap(Range{0, layout_.held_columns}.shifted(patch.left), columns, layout_.columns,
+                 layout_.periodic[2]);
+}
+
+int PatchTables::zones_met(const Patch& patch) const {
+  int zones = 0;
+  for (std::size_t z = 0; z < ZONES; ++z) {
+    const auto sides = in_kernel_order(scheme_.zones[z].axes, scheme_.axes());
+    for (const Range rows : pieces_of(sides[1])) {
+      for (const Range columns : pieces_of(sides[2]))
+        zones |= int{meets(patch, rows, columns)} << z;
+    }
+  }
+  return zones;
+}
+
+std::vector<PatchPlane> PatchTables::planes_of(const Patch& patch, Range planes,
+                                               const CoefficientMaps& maps) const {
+  const auto own_sources =
+      std::span(sources).first(to_size(patch.source_end)).subspan(to_size(patch.source_begin));
+  const auto own_taps =
+      std::span(taps).first(to_size(patch.tap_end)).subspan(to_size(patch.tap_begin));
+  const int met = zones_met(patch);
+  std::vector<PatchPlane> table(to_size(planes.size()));
+  int common = MIXED_ROWS;
+  for (std::size_t at = table.size(); at-- > 0;) {
+    const Index plane = planes.begin + static_cast<Index>(at);
+    const Index original = wrap(plane, scheme_.cells);
+    const bool same_map = at + 1 < table.size() && maps.map_numbers[at] == maps.map_numbers[at + 1];
+    if (!same_map)
+      common = common_row(&maps.maps[to_size(maps.map_numbers[at] * (scheme_.plane() + 1))], patch,
+                          layout_);
+    const auto drives = [&](const PatchSource& source) {
+      return Range{source.plane_begin, source.plane_end}.contains(original);
+    };
+    const bool busy = std::ranges::any_of(own_sources, drives) ||
+                      std::ranges::count(own_taps, plane, &PatchTap::plane) > 0;
+    PatchPlane& own = table[at] = {busy ? SOURCE_OR_TAP : common, 1, 0};
+    for (std::size_t z = 0; z < ZONES; ++z)
+      own.zones |= met & int{scheme_.zones[z].axes[0].contains(original)} << z;
+    if (at + 1 < table.size() && own.row == table[at + 1].row && own.zones == table[at + 1].zones &&
+        (same_map || own.row >= 0))
+      own.alike += lesser(table[at + 1].alike, 1 << 30);
+  }
+  return table;
+}
+
+std::vector<PatchPlane> PatchTables::describe_planes(Range planes, const CoefficientMaps& maps,
+                                                     bool by_column) {
+  std::vector<std::pair<Patch, std::vector<PatchPlane>>> all(patches.size());
+  parallel_for(std::ssize(patches), [&](Index p) {
+    all[to_size(p)] = {patches[to_size(p)], planes_of(patches[to_size(p)], planes, maps)};
+  });
+  const auto fast = std::stable_partition(all.begin(), all.end(), [&](const auto& entry) {
+    const auto is_slow = [&](const PatchPlane& own) {
+      return own.row < (by_column ? ROW_FOR_EACH_COLUMN : 0) || own.zones != 0;
+    };
+    return 2 * std::ranges::count_if(entry.second, is_slow) > planes.size();
+  });
+  slow_patches = static_cast<int>(fast - all.begin());
+  std::vector<PatchPlane> table(all.size() * to_size(planes.size()));
+  for (std::size_t p = 0; p < all.size(); ++p) {
+    patches[p] = all[p].first;
+    for (std::size_t at = 0; at < to_size(planes.size()); ++at)
+      table[at * all.size() + p] = all[p].second[at];
+  }
+  return table;
+}
+
+}  // namespace lockstep::planes
