@@ -51,7 +51,7 @@ std::vector<Finding> check_physics(const ExampleRunner& runner) {
   std::vector<Finding> findings;
   for (const auto& group :
        {exact::heat_cases(), exact::enthalpy_cases(), exact::wave_cases(), exact::quantum_cases(),
-        exact::custom_cases(), exact::multidim_cases()}) {
+        exact::custom_cases(), exact::multidim_cases(), exact::open_space_cases()}) {
     for (const exact::CaseEntry& entry : group) {
       exact::Trial trial{runner, entry.example, findings};
       entry.check(trial);

@@ -64,6 +64,7 @@ std::vector<CaseEntry> wave_cases();
 std::vector<CaseEntry> quantum_cases();
 std::vector<CaseEntry> custom_cases();
 std::vector<CaseEntry> multidim_cases();
+std::vector<CaseEntry> open_space_cases();
 
 // The largest magnitude of error(i) over [0, count); NaN if any is, or if there are none.
 double largest_error(std::size_t count, const std::function<double(std::size_t)>& error);
