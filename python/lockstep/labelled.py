@@ -9,10 +9,10 @@ import xarray
 from xarray.backends import BackendArray, BackendEntrypoint
 from xarray.core import indexing
 
-from .stored import Array, Stored
+from .stored import Array, ComplexValues, Stored
 
-# A second coordinate, for an axis whose own is the key.
-COMPANIONS = {"/t": "/step", "/spectrum/frequency": "/spectrum/wavelength"}
+# A second coordinate, in the same group, for an axis whose own is the key.
+COMPANIONS = {"t": "step", "frequency": "wavelength", "wavelength": "frequency"}
 
 
 class LazyValues(BackendArray):
@@ -51,7 +51,8 @@ class Labeller:
         self._variables: dict[str, xarray.Variable] = {}
 
     def data_array(self, array: Array) -> xarray.DataArray:
-        in_memory = isinstance(array.values, np.ndarray)
+        source = array.values.real if isinstance(array.values, ComplexValues) else array
+        in_memory = isinstance(source.values, np.ndarray)
         values = array.read() if in_memory else indexing.LazilyIndexedArray(LazyValues(array))
         variable = xarray.Variable(self._stored.axis_names(array), values, attributes_of(array))
         # Under its path, the array cannot take the name of one of its coordinates.
@@ -65,11 +66,11 @@ class Labeller:
 
     def _coordinates(self, array: Array) -> dict[str, Any]:
         coordinates: dict[str, Any] = {}
-        for axis, dimension in enumerate(array.dimensions):
+        for axis in range(len(array.dimensions)):
             if (own := self._stored.coordinate(array, axis)) is not None:
                 coordinates[own.label] = self._variable(own)
-                companion = self._stored.arrays.get(COMPANIONS.get(dimension.coordinate, ""))
-                if companion is not None:
+                companion = self._companion(own)
+                if companion is not None and (array.per_variant or not companion.per_variant):
                     coordinates[companion.label] = self._variable(companion)
         if array.per_variant:
             coordinates["variant"] = np.arange(array.variants)
@@ -77,6 +78,12 @@ class Labeller:
                 taken = parameter.label in (*coordinates, *self._stored.axis_names(array))
                 coordinates["sweep_" * taken + parameter.label] = self._variable(parameter)
         return coordinates
+
+    def _companion(self, coordinate: Array) -> Array | None:
+        # A probe may be called "step".
+        if coordinate.group == "/probes" or coordinate.label not in COMPANIONS:
+            return None
+        return self._stored.arrays.get(f"{coordinate.group}/{COMPANIONS[coordinate.label]}")
 
     def _variable(self, array: Array) -> xarray.Variable:
         if array.path not in self._variables:

@@ -22,9 +22,10 @@ class Result(Mapping[str, "DataArray"]):
     """The datasets of a run or a report, by name.
 
     `result["u"]`, `result["spectrum/R"]` and `result["probes/surface"]` are each an
-    `xarray.DataArray`, with coordinates and `units`. A probe also goes by its name alone. From a
-    file, values are read only when they are used, so `result["u"].isel(t=-1)` reads one frame.
-    A pickle holds all the values.
+    `xarray.DataArray`, with coordinates and `units`. A probe also goes by its name alone, and
+    `result["monitors/near/Ez"]` is the complex array of `Ez_re` and `Ez_im`. From a file, values
+    are read only when they are used, so `result["u"].isel(t=-1)` reads one frame. A pickle holds
+    all the values.
     """
 
     # A Mapping would read every dataset to compare two results, and then fail on the arrays.
@@ -100,8 +101,9 @@ class Result(Mapping[str, "DataArray"]):
         A notebook shows the figure. In a script, call its `savefig` or `show`.
 
         Args:
-            dataset: What to draw, or a list: a dataset, a probe, or a group such as "totals".
-            frame: The frame to draw of a field, or a list. -1 is the last.
+            dataset: What to draw, or a list: a dataset, a probe, a monitor, or a group.
+            frame: The frame to draw of a field, or a list. -1 is the last. A field monitor's
+                frames are its frequencies.
             variant: Draws that variant of a sweep, as a single run.
             slice: The plane or line to draw of a 2D or 3D field, as in {"z": 0.5} or "z=5mm".
             range: The ends of the first horizontal axis, as in (0, 0.2) or ("400 nm", None). For

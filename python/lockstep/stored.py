@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from .errors import InputError
 
@@ -52,6 +54,12 @@ class Array:
         return self.name or unescaped(self.path.rpartition("/")[2])
 
     @property
+    def monitor(self) -> str:
+        """The name of the monitor that it belongs to, or ""."""
+        parent, _, leaf = self.group.rpartition("/")
+        return unescaped(leaf) if parent == "/monitors" else ""
+
+    @property
     def variants(self) -> int:
         return int(self.values.shape[0]) if self.per_variant else 1
 
@@ -93,6 +101,20 @@ class Array:
         return Array, (*labels, self.read())
 
 
+class ComplexValues:
+    """Stands for a complex NumPy array, and reads its two parts when it is indexed."""
+
+    def __init__(self, real: Array, imaginary: Array) -> None:
+        self.real = real
+        self.imaginary = imaginary
+        self.shape = real.shape
+        self.dtype = np.result_type(real.values.dtype, np.complex64)
+
+    def __getitem__(self, key: tuple[Any, ...]) -> Any:
+        values = self.real.read(key).astype(self.dtype)
+        return values + self.dtype.type(1j) * self.imaginary.read(key)
+
+
 @dataclass
 class Stored:
     """A result or a report. `arrays` goes by path, and leaves out /config and /state."""
@@ -119,12 +141,21 @@ class Stored:
         return [path for path in self.arrays if path.startswith(group + "/")]
 
     def find(self, name: str) -> Array | None:
-        """Takes a path, with or without its first "/", or a probe's name as the user gave it."""
+        """Takes a path, with or without its first "/", or a probe's name as the user gave it.
+
+        A monitor's component, such as "monitors/near/Ez", is made of its `_re` and its `_im`.
+        """
         path = name if name.startswith("/") else "/" + name
         group, _, leaf = path[1:].partition("/")
-        for candidate in (path, f"/{group}/{escaped(leaf)}", f"/probes/{escaped(name)}"):
+        monitor, _, last = leaf.rpartition("/")
+        inner = f"{escaped(monitor)}/{last}" if group == "monitors" else escaped(leaf)
+        for candidate in (path, f"/{group}/{inner}", f"/probes/{escaped(name)}"):
             if candidate in self.arrays:
                 return self.arrays[candidate]
+            parts = [f"{candidate}_{part}" for part in ("re", "im")]
+            if candidate.startswith("/monitors/") and all(part in self.arrays for part in parts):
+                real, imaginary = (self.arrays[part] for part in parts)
+                return replace(real, path=candidate, values=ComplexValues(real, imaginary))
         return None
 
     def require(self, name: str) -> Array:

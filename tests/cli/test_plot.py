@@ -30,7 +30,10 @@ def example(name):
 
 def texts(lockstep, file, *flags):
     lockstep("plot", *flags, file, "-o", "picture.svg")
-    tree = ElementTree.parse(lockstep.folder / "picture.svg")
+    return texts_in(ElementTree.parse(lockstep.folder / "picture.svg"))
+
+
+def texts_in(tree):
     return {"".join(text.itertext()).strip() for text in tree.iterfind(".//{*}text")}
 
 
@@ -195,3 +198,65 @@ def test_an_animation_moves_every_plane(lockstep):
     assert len(stills) == 4 and starts.min() > 20 and np.ptp(starts) <= 1
     # Two maps cross the slab. It fills the third, which is four cells wide, when it gets there.
     assert [round(columns.sum() / starts[0]) for columns in hot] == [2, 2, 2, 6]
+
+
+def checked(lockstep, config):
+    """The texts of the picture that `check --plot` draws, which is drawn again as an SVG."""
+    python = lockstep.folder / "python"
+    draw = f'"{sys.executable}" "$@"'
+    python.write_text(f"#!/bin/sh\ntee given | {draw} && {draw} --format svg <given >check.svg\n")
+    python.chmod(0o755)
+    lockstep("check", lockstep.config(config), "--plot", env={"LOCKSTEP_PYTHON": str(python)})
+    assert (lockstep.folder / "case.check.png").read_bytes().startswith(b"\x89PNG")
+    return texts_in(ElementTree.parse(lockstep.folder / "check.svg"))
+
+
+def test_check_draws_what_lies_on_a_volume(lockstep):
+    band = {"from": "15 MHz", "to": "25 MHz"}
+    plane = {"from": [9, 0, 0], "to": [9, 8, 8], "frequencies": [2e7]}
+    config = {
+        "equation": "maxwell",
+        "grid": {"cells": [12, 8, 8], "spacing": 1},
+        "time": {"steps": 1},
+        "boundary": "absorbing",
+        "shapes": [
+            {"sphere": {"center": [4.5, 3.5, 2.5], "radius": 2}, "epsilon": 2, "mu": 1},
+            {"box": {"from": [7, 0, 0], "to": [8, 8, 4]}, "preset": "pec"},
+        ],
+        "sources": [{"at": [1, 1, 1], "value": {"pulse": band}}],
+        "monitors": [{"name": "$x_1^2$", "type": "flux"} | plane],
+    }
+    shown = checked(lockstep, config)
+    assert {"epsilon", "x = 4.5 m", "y = 3.5 m", "z = 2.5 m", "$x_1^2$", "sources.0"} <= shown
+    assert {"source", "flux monitor", "absorber", "perfect conductor", "off this plane"} <= shown
+    assert not {"mu", "probe", "plane wave"} & shown
+
+
+def test_check_draws_a_plane_wave_and_the_fits(lockstep):
+    config = {
+        "equation": "maxwell",
+        "grid": {"cells": [10, 10], "spacing": "5 nm"},
+        "shapes": [{"circle": {"center": ["25 nm"] * 2, "radius": "15 nm"}, "index": "3+0.2i"}],
+        "scattering": {"from": "500 nm", "to": "600 nm", "points": 3},
+    }
+    assert {"plane wave", "x (nm)", "data", "fit"} <= checked(lockstep, config)
+
+
+def test_check_draws_a_grid_without_materials(lockstep):
+    config = SLAB | {"probes": [{"name": "spot", "at": [1, 1, 1]}]}
+    assert {"Grid", "spot", "probe"} <= checked(lockstep, config)
+
+
+def test_outlines_stay_over_an_animation(lockstep):
+    shapes = [{"box": {"from": [2, 1], "to": [4, 3]}, "c": 0}]
+    changes = {"grid": {"cells": [6, 4], "spacing": 1}, "material": {"c": 1}, "shapes": shapes}
+    config = SLAB | changes | {"update": {"u": "c*u[-1, 0]"}}
+    lockstep("plot", lockstep.result(lockstep.config(config)), "-o", "a.gif")
+    with Image.open(lockstep.folder / "a.gif") as gif:
+        rows = [
+            np.array(still.convert("RGB"))[326, 100:790] for still in ImageSequence.Iterator(gif)
+        ]
+    # Only the white lines have much blue in them.
+    assert [np.unique((np.flatnonzero(row[:, 2] > 160) + 70) // 120).tolist() for row in rows] == [
+        [2, 4]
+    ] * 4

@@ -1,7 +1,8 @@
 """Lockstep's pictures. Importing this package imports neither NumPy nor matplotlib.
 
 `runs`, `planes`, `sweeps` and `reports` read a result into the plain data of `panels`, in as many
-points as a picture can hold. `drawing` puts those on a matplotlib figure, and `saving` writes it.
+points as a picture can hold; `check` does so for a config. `drawing` puts those on a matplotlib
+figure, and `saving` writes it.
 """
 
 from __future__ import annotations

@@ -27,18 +27,18 @@ def main() -> int:
     parser.add_argument("--range")
     parser.add_argument("--limits")
     parser.add_argument("--log", action="store_true")
-    parser.add_argument("--fits", action="store_true", help="draw those that stdin holds as JSON")
+    parser.add_argument("--check", action="store_true", help="draw the config that stdin describes")
     given = parser.parse_args()
 
     # A notebook hands its own backend down to the programs that it starts, which may lack it.
     os.environ["MPLBACKEND"] = "agg"
     warnings.simplefilter("ignore")
     from .. import hdf5  # noqa: F401
+    from .check import still_of_check
     from .contents import animation_of, still_of
-    from .fits import still_of_fits
     from .saving import picture_bytes
 
-    if given.file is None and not given.fits:
+    if given.file is None and not given.check:
         return 0
     try:
         choice = Choice.of(
@@ -50,8 +50,8 @@ def main() -> int:
             given.log,
             given.slice,
         )
-        if given.fits:
-            stills = [still_of_fits(json.load(sys.stdin))]
+        if given.check:
+            stills = [still_of_check(json.load(sys.stdin))]
         elif given.format == "gif":
             stills = animation_of(read_file(given.file), choice)
         else:
@@ -62,7 +62,7 @@ def main() -> int:
         print(*str(error).split(), file=sys.stderr)
         return 2
     except Exception as error:
-        print(f"could not draw {given.file or 'the fits'}: {error!r}", file=sys.stderr)
+        print(f"could not draw {given.file or 'the config'}: {error!r}", file=sys.stderr)
         return 3
     return 0
 

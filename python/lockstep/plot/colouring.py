@@ -32,6 +32,7 @@ class Colouring:
     limits: Interval  # in the stored unit
     log: bool
     signed: bool  # whether the limits are opposite, with the neutral colour for zero
+    pale: bool
 
     @property
     def ends(self) -> Interval:
@@ -39,7 +40,12 @@ class Colouring:
 
     @property
     def colours(self) -> Any:
-        return style.SIGNED if self.signed else style.UNSIGNED
+        return style.SIGNED if self.signed else style.PALE if self.pale else style.UNSIGNED
+
+    @property
+    def dark(self) -> bool:
+        """Whether lines over the map must be light."""
+        return not (self.signed or self.pale)
 
     def norm(self) -> Normalize:
         return (LogNorm if self.log else Normalize)(*self.ends)
@@ -63,4 +69,5 @@ def colouring_of(panel: Map | Planes) -> Colouring:
     low, high = style.limited((low, high), panel.limits)
     unit = style.multiple_of(panel.value, (low, high), panel.log)
     name = shown_quantity(panel, parts).name
-    return Colouring(name, unit, (low, high), panel.log, signed and low == -high)
+    pale = isinstance(panel, Planes) and panel.pale
+    return Colouring(name, unit, (low, high), panel.log, signed and low == -high, pale)

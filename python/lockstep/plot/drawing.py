@@ -15,6 +15,7 @@ from matplotlib.transforms import Bbox, TransformedBbox
 from . import style
 from .colouring import Colouring, colouring_of, magnitudes, shown_quantity
 from .fonts import add_fallback_fonts
+from .overlays import LEGEND_HEIGHT, draw_overlays, legend_handles
 from .panels import (
     Bars,
     Chart,
@@ -70,7 +71,7 @@ def height_of(panel: Panel, alone: bool) -> int:
     if isinstance(panel, Bars):
         return BAR_HEIGHT * max(len(panel.bars), 2)
     if isinstance(panel, Planes):
-        return round(tiling_of(panel.tiles).height)
+        return round(tiling_of(panel.tiles).height) + LEGEND_HEIGHT * bool(legend_handles(panel))
     return LONE_HEIGHT if alone else STACKED_HEIGHT
 
 
@@ -165,15 +166,16 @@ def draw_chart(axes: Axes, chart: Chart) -> None:
     axes.grid(True, axis="y", color=GRID_INK, linewidth=0.7, linestyle="-")
     marked = all(curve.line.x.size <= MOST_MARKED_POINTS for curve in chart.curves)
     lines = []
-    for number, (label, line) in enumerate(chart.curves):
+    for number, (label, line, dashed) in enumerate(chart.curves):
         colour = style.DISTINCT[(chart.first_colour + number) % len(style.DISTINCT)]
+        colour = style.INK if dashed else colour
         lines += axes.plot(
             *points_of(chart, line, x, y),
             color=style.ordered_colour(number, len(chart.curves)) if chart.ordered else colour,
             label=label,
             linewidth=1.5,
-            linestyle="-",
-            marker="o" if marked else "",
+            linestyle=(0, (3, 3)) if dashed else "-",
+            marker="o" if marked and (not dashed or line.x.size == 1) else "",
             markersize=4,
             zorder=3,  # above the axes' own lines, which would hide a spike in the first cell
         )
@@ -270,7 +272,7 @@ def mark_layers(axes: Axes, layers: list[Layer], x: Multiple, colouring: Colouri
     edges = {edge / x.size for layer in layers for edge in layer[:2]}
     for edge in sorted(edges) if len(layers) <= MOST_MARKED_LAYERS else ():
         if 0.005 < (edge - left) / (right - left) < 0.995:
-            axes.axvline(edge, color=FAINT_INK if colouring.signed else GRID_INK, linewidth=0.6)
+            axes.axvline(edge, color=GRID_INK if colouring.dark else FAINT_INK, linewidth=0.6)
 
 
 def add_colour_bar(image: Any, box: Bbox, colouring: Colouring) -> None:
@@ -313,13 +315,20 @@ def draw_planes(axes: Axes, panel: Planes) -> None:
                 axis.set_major_locator(MaxNLocator(1, steps=[1, 2, 5, 10]))
         own.spines[:].set_visible(True)
         mark_layers(own, tile.layers, unit, colouring)
+        draw_overlays(own, tile, unit, colouring)
         caption = shortened(tile.caption, int((size[0] + 70) / LETTER_WIDTH * 10 / 9))
         own.text(0, 1 + 7 / size[1], caption, transform=own.transAxes, **plain(9, FAINT_INK))
     if not tiling.to_scale:
         figure.text(0.98, room.y1 + 12 / height, "not to scale", ha="right", **plain(9, FAINT_INK))
     top = room.y1 - tiling.places[0].top / height
-    all_maps = Bbox.from_extents(room.x0, room.y0, room.x0 + tiling.width / WIDTH, top)
-    add_colour_bar(image, all_maps, colouring)
+    bottom = room.y1 - tiling.height / height
+    all_maps = Bbox.from_extents(room.x0, bottom, room.x0 + tiling.width / WIDTH, top)
+    if panel.value.name:
+        add_colour_bar(image, all_maps, colouring)
+    if handles := legend_handles(panel):
+        corner = room.x0, bottom - BELOW_PANEL / height
+        place = {"bbox_to_anchor": corner, "bbox_transform": figure.transFigure}
+        add_legend(axes, handles, WIDTH, loc="upper left", ncol=4, **place)
 
 
 def draw_bars(axes: Axes, panel: Bars) -> None:

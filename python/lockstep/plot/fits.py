@@ -1,4 +1,4 @@
-"""The picture of `lockstep check --plot`: each fit of a refractive index against its data."""
+"""For `lockstep check --plot`: each fit of a refractive index against its data."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from .panels import Chart, Curve, Line, Panel, Quantity, Still
+from .panels import Chart, Curve, Line, Panel, Quantity
 
 
-def still_of_fits(fits: list[dict[str, Any]]) -> Still:
+def fit_panels(fits: list[dict[str, Any]]) -> list[Panel]:
     """Each fit has a `title`, and rows of a wavelength, n and k as its `data` and its `curve`."""
     panels: list[Panel] = []
     for fit in fits:
@@ -20,4 +20,4 @@ def still_of_fits(fits: list[dict[str, Any]]) -> Still:
             ]
             title = fit["title"] if name == "n" else ""
             panels.append(Chart(title, Quantity("wavelength", fit["unit"]), Quantity(name), curves))
-    return Still("Fitted refractive indices", "The misfit is the distance in n + ik.", panels)
+    return panels

@@ -1,4 +1,4 @@
-"""What only the config knows: the layers' names, and the order of probes and fields."""
+"""What only the config knows: the layers' names, and the order of probes, monitors and fields."""
 
 from __future__ import annotations
 
@@ -34,6 +34,15 @@ def section(config: str, name: str) -> list[dict[str, Any]]:
 
 def probe_names(config: str) -> list[str]:
     return [probe["name"] for probe in section(config, "probes") if "name" in probe]
+
+
+def monitor_bands(config: str) -> dict[str, str]:
+    """For each monitor, whether it was given by "wavelength" or by "frequency"."""
+    return {
+        monitor["name"]: "wavelength" if "wavelengths" in monitor else "frequency"
+        for monitor in section(config, "monitors")
+        if "name" in monitor
+    }
 
 
 def field_names(config: str) -> list[str]:

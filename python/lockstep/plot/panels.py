@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
@@ -30,6 +30,7 @@ class Line(NamedTuple):
 class Curve(NamedTuple):
     label: str
     line: Line
+    dashed: bool = False  # for one that may lie on another
 
 
 class Layer(NamedTuple):
@@ -79,6 +80,16 @@ class Side(NamedTuple):
         return self.ends[1] - self.ends[0]
 
 
+class Mark(NamedTuple):
+    """A box, a line or a point on a map."""
+
+    kind: str  # "absorber", or a key of overlays.LOOKS
+    name: str
+    x: Interval
+    y: Interval
+    in_plane: bool = True  # or else it lies before or behind the map
+
+
 class Tile(NamedTuple):
     """The map of one plane."""
 
@@ -88,6 +99,9 @@ class Tile(NamedTuple):
     # As Map.pixels. They are read when they are needed, since an animation has too many to keep.
     pixels: Callable[[], Values]
     layers: list[Layer]
+    contours: Values = np.empty((0, 2, 2))  # [stroke, end, x or y]
+    marks: Sequence[Mark] = ()
+    conductors: Values | None = None  # as the pixels, and 1 in a perfect conductor
 
 
 @dataclass
@@ -101,6 +115,7 @@ class Planes:
     signed: bool  # whether zero is the middle colour even if the values have one sign
     limits: Interval = UNLIMITED
     log: bool = False
+    pale: bool = False  # whether the colours are a material's, on which marks stand out
 
 
 @dataclass

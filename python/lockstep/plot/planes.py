@@ -10,9 +10,10 @@ from itertools import combinations
 import numpy as np
 
 from ..stored import Array
-from .axis import Axis, axes_of, is_field, quantity_of, space_of
-from .panels import MOST_CURVES, Planes, Tile, Values, extent
-from .sections import place_text, section_of, where
+from .axis import Axis, axes_of, is_field, quantity_of, space_of, title_of, unpadded
+from .contours import contours_of
+from .panels import MOST_CURVES, Planes, Side, Tile, Values, extent
+from .sections import cuts_of, place_text, section_of, where
 from .thinning import PIECE
 from .view import View
 
@@ -58,16 +59,53 @@ def tiles_of(
         others = [name for name in axes if name not in pair]
         plane = section_of(array, {name: partial(centre_of, centre[name]) for name in others})
         cells = (shown_cells(axes[name].span, MOST_CELLS[len(axes)], centre[name]) for name in pair)
+        sides = axes[pair[0]].side(), axes[pair[1]].side()
+        cuts = [*cuts_of(view.stored, array, variant), *((axes[n], centre[n]) for n in others)]
+        places = tuple((axis.quantity.name, axis.place(cell)) for axis, cell in cuts)
+        if (key := (variant, sides, places)) not in view.contours:
+            view.contours[key] = material_contours(view, variant, sides, dict(places))
+        # A shape may hide a part of a layer's edge, and the contours show the rest.
+        layered = pair[0] == "x" and "/material/shapes" not in view.whole.arrays
         tiles.append(
             Tile(
                 ", ".join(place_text(axes[name], centre[name]) for name in others),
-                axes[pair[0]].side(),
-                axes[pair[1]].side(),
+                *sides,
                 partial(pixels_of, plane, variant, frame, *cells),
-                view.layers_of(variant) if pair[0] == "x" else [],
+                view.layers_of(variant) if layered else [],
+                view.contours[key],
             )
         )
     return tiles
+
+
+def material_contours(
+    view: View, variant: int, sides: tuple[Side, Side], places: Mapping[str, float]
+) -> Values:
+    """Those of the plane that lies at `places` along the other axes, if its cells are stored."""
+    arrays, none = view.whole.arrays, np.empty((0, 2, 2))
+    maps = [arrays[path] for path in view.whole.paths("/material")]
+    if not maps:
+        return none
+    axes = {name: Axis.along(arrays[path], variant) for name, path in space_of(maps[0]).items()}
+    if any(len(axes[side.quantity.name].span) < 2 for side in sides):
+        return none
+    spans, centres = [], []
+    for side in sides:
+        axis = axes[side.quantity.name]
+        spacing = axis.place(1) - axis.place(0)
+        axis.narrow(side.ends)
+        spans.append(span := shown_cells(axis.span, MOST_CELLS[2], 0))
+        centres.append(axis.places(slice(span.start, span.stop, span.step)))
+    cells = {}
+    for name, place in places.items():
+        axis = axes[name]
+        step = axis.place(1) - axis.place(0) if len(axis.span) > 1 else spacing
+        cell = min(max(round((place - axis.place(0)) / step + 1e-6), 0), len(axis.span) - 1)
+        if abs(axis.place(cell) - place) > step:
+            return none
+        cells[name] = partial(centre_of, cell)
+    planes = {own.label: pixels_of(section_of(own, cells), variant, (), *spans) for own in maps}
+    return contours_of(planes, *centres)
 
 
 def centre_of(cell: int, variant: int) -> int:
@@ -81,13 +119,15 @@ def outline_of(tile: Tile) -> Values:
 
 
 def planes_of(view: View, array: Array, title: str, tiles: list[Tile]) -> Planes:
+    pale = array.group == "/material"
     swings = view.stored.attrs.get("equation") in ("wave", "maxwell")
-    return Planes(title, quantity_of(array), tiles, list(map(outline_of, tiles)), swings)
+    swings &= not pale and not array.path.endswith("_abs")
+    return Planes(title, quantity_of(array), tiles, list(map(outline_of, tiles)), swings, pale=pale)
 
 
 def name_of(view: View, array: Array) -> str:
     which = f" of variant {view.variant}" if array.per_variant else ""
-    return array.label + which + where(view.stored, array, view.variant)
+    return title_of(array) + which + where(view.stored, array, view.variant)
 
 
 def frame_planes(view: View, field: Array, frames: list[int]) -> list[Planes]:
@@ -101,11 +141,12 @@ def frame_planes(view: View, field: Array, frames: list[int]) -> list[Planes]:
 
 
 def field_planes(view: View, array: Array) -> list[Planes]:
-    """The last frame, or those that the user chose."""
+    """The last frame, or a monitor's middle one, or those that the user chose."""
     if not is_field(array):
         return [planes_of(view, array, name_of(view, array), tiles_of(view, array, view.variant))]
     frames = view.still_frames(array, MOST_CURVES)
-    frames = frames if view.choice.frames else frames[-1:]
+    if not view.choice.frames:
+        frames = [unpadded(array, view.variant) // 2] if array.monitor and frames else frames[-1:]
     if len(frames) < 2 or len(space_of(array)) == 3:
         return frame_planes(view, array, frames)
     tiles = [

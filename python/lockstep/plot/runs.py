@@ -10,12 +10,12 @@ import numpy as np
 
 from ..errors import InputError
 from ..stored import Array
-from .axis import is_field, is_mapped, numbers, quantity_of
+from .axis import is_field, is_mapped, numbers, quantity_of, title_of
 from .panels import MOST_CURVES, Chart, Curve, Map, Panel, Quantity
 from .planes import MOST_FIELDS, chief_fields, field_planes, frame_planes
 from .sections import where
 from .thinning import Raster
-from .view import View
+from .view import CURVES, View
 
 MOST_PROFILES = 5
 LEAST_MAP_FRAMES = 10
@@ -23,6 +23,8 @@ MOST_STILLS = 120
 # The title of a group's chart, and the name of its values where it has several curves.
 HEADINGS = {
     "/spectrum": ("Reflected, transmitted and absorbed power", "fraction"),
+    "/scattering": ("Cross-sections", "cross-section"),
+    "/monitors": ("Power through the monitors", "power"),
     "/probes": ("Probes", "value"),
     "/totals": ("Totals", "total"),
 }
@@ -33,7 +35,7 @@ def profile_axes(view: View, field: Array, title: str) -> Chart:
     along_x = chart.x.name == "x"
     chart.layers = view.layers_of(view.variant) if along_x else []
     # A field on the faces takes the cells' reach, so that it lines up with one at the centres.
-    cells = view.stored.arrays.get("/x", field) if along_x else field
+    cells = view.stored.arrays.get("/x", field) if along_x and not field.monitor else field
     chart.x_range = view.axis(cells, view.variant).reach()
     if (potential := view.stored.arrays.get("/potential")) and not is_field(potential):
         line = view.line(potential, view.variant)
@@ -43,7 +45,7 @@ def profile_axes(view: View, field: Array, title: str) -> Chart:
 
 def profiles(view: View, field: Array) -> Chart:
     frames = view.still_frames(field, MOST_PROFILES)
-    title = f"Profile{'' if len(view.choice.frames) == 1 else 's'} of {field.label}"
+    title = f"Profile{'' if len(view.choice.frames) == 1 else 's'} of {title_of(field)}"
     chart = profile_axes(view, field, title + where(view.stored, field, view.variant))
     chart.ordered = True
     for frame, label in zip(frames, view.frame_labels(field, frames), strict=True):
@@ -57,21 +59,27 @@ def field_panels(view: View, field: Array) -> list[Panel]:
     chart = profiles(view, field)
     clock, times = view.times(field)
     axis = view.axis(field, view.variant)
-    if view.choice.frames or times.size < LEAST_MAP_FRAMES or len(axis.span) < 2:
+    too_few = times.size < LEAST_MAP_FRAMES or len(axis.span) < 2
+    if view.choice.frames or too_few or (np.diff(times) < 0).any():
         return [chart] if chart.curves else []
     raster = Raster(chart.x_range or axis.reach(), times)
     raster.add(range(times.size), axis.span, axis.places, partial(numbers, field, view.variant))
-    title = f"{field.label} in space and time"
+    title = f"{title_of(field)} in space and {clock.name if field.monitor else 'time'}"
     ranges = raster.x_range, raster.y_range
     return [chart, Map(title, chart.x, clock, chart.value, *ranges, raster.pixels, chart.layers)]
+
+
+def kind_of(array: Array) -> str:
+    return "/monitors" if array.monitor and array.label == "power" else array.group
 
 
 def series_panels(view: View, series: list[Array]) -> list[Panel]:
     """Series share a chart where they have one group and one unit. No two totals are alike."""
     alike: dict[tuple[object, ...], list[Array]] = {}
     for array in series:
-        kind = array.path if array.group == "/totals" else array.group
-        alike.setdefault((kind, array.unit, array.dimensions), []).append(array)
+        kind = array.path if array.group == "/totals" else kind_of(array)
+        along = view.abscissa(array) if array.monitor else array.dimensions
+        alike.setdefault((kind, array.unit, along), []).append(array)
     charts: list[Panel] = []
     colours = 0
     for arrays in alike.values():
@@ -83,10 +91,16 @@ def series_panels(view: View, series: list[Array]) -> list[Panel]:
 
 def series_chart(view: View, arrays: list[Array], first_colour: int) -> Chart:
     first = arrays[0]
-    title, common_name = HEADINGS.get(first.group, (first.path[1:], "value"))
+    own_title = first.monitor + where(view.stored, first, view.variant)
+    title, common_name = HEADINGS.get(
+        kind_of(first), (f"Monitor {own_title}" if first.monitor else first.path[1:], "value")
+    )
     chart = view.chart(first, title)
     chart.first_colour = first_colour
-    chart.curves = [Curve(array.label, view.line(array, view.variant)) for array in arrays]
+    for array in arrays:
+        label = array.monitor if kind_of(array) == "/monitors" else array.label
+        dashed = array.path == "/scattering/extinction" and len(arrays) > 1
+        chart.curves.append(Curve(label, view.line(array, view.variant), dashed))
     if len(arrays) > 1:
         chart.value = Quantity(common_name, first.unit)
     if first.group == "/spectrum" and len(arrays) == len(view.series("/spectrum")):
@@ -101,12 +115,12 @@ def series_chart(view: View, arrays: list[Array], first_colour: int) -> Chart:
 
 
 def has_spectrum(view: View) -> bool:
-    """A spectrum is worked out when its run ends. In a sweep, it is NaN until then."""
+    """What depends on frequency is worked out when a run ends. In a sweep, it is NaN till then."""
     return view.stored.attrs.get("status", "complete") == "complete" or bool(view.parameters)
 
 
 def chosen_panels(view: View, arrays: list[Array]) -> list[Panel]:
-    if not has_spectrum(view) and any(array.group == "/spectrum" for array in arrays):
+    if not has_spectrum(view) and any(array.monitor or array.group in CURVES for array in arrays):
         raise InputError(f"{view.stored.title} has no spectrum yet, since its run is not complete")
     fields = [array for array in arrays if len(array.dimensions) > 1]
     panels = [panel for field in fields for panel in field_panels(view, field)]
@@ -121,10 +135,13 @@ def moving_fields(view: View) -> list[Array]:
 
 def run_panels(view: View) -> list[Panel]:
     fields = moving_fields(view)
+    monitored = view.monitored() if has_spectrum(view) else []
     if view.choice.frames:
-        return chosen_panels(view, fields)
-    panels = series_panels(view, view.series("/spectrum")) if has_spectrum(view) else []
-    # The first and last frames of a spectrum's run are empty: before the pulse and after its decay.
+        return chosen_panels(view, fields or list(filter(is_field, monitored)))
+    curves = [array for group in CURVES for array in view.series(group) if has_spectrum(view)]
+    panels = series_panels(view, curves + [array for array in monitored if not is_field(array)])
+    panels += chosen_panels(view, list(filter(is_field, monitored)))
+    # The first and last frames of such a run are empty: before the pulse and after its decay.
     if fields and (not panels or fields[0].dimensions[0].size > 2):
         chief = field_panels(view, fields[0])
         panels += chief

@@ -55,7 +55,7 @@ def moving_maps(axes: Any, planes: Planes) -> tuple[list[Any], Callable[[Any], N
         for own, tile in zip(maps, planes.tiles, strict=True):
             own.images[0].set_data(colouring.shown(tile.pixels()))
 
-    return [artist for own in maps for artist in (*own.images, *own.lines)], move
+    return [artist for own in maps for artist in (*own.images, *own.lines, *own.patches)], move
 
 
 def images_of(stills: list[Still]) -> Iterator[Image.Image]:

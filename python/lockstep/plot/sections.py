@@ -12,7 +12,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..stored import Array, Stored
-from .axis import Axis, axes_of, space_of
+from .axis import Axis, axes_of, direction_of, is_field, space_of
 from .units import number_in, with_unit
 
 # For each axis that is cut, such as "z", what gives a variant's cell along it.
@@ -26,8 +26,8 @@ class SectionValues:
         self.whole = whole
         self.cells = cells
         self.dtype = whole.values.dtype
-        self._names = [dimension.coordinate[1:] for dimension in whole.dimensions]
-        self.kept = tuple(d for d in whole.dimensions if d.coordinate[1:] not in cells)
+        self._names = [direction_of(dimension.coordinate) for dimension in whole.dimensions]
+        self.kept = tuple(d for d in whole.dimensions if direction_of(d.coordinate) not in cells)
         self.shape = (whole.variants,) * whole.per_variant + tuple(d.size for d in self.kept)
 
     def __getitem__(self, key: tuple[Any, ...]) -> Any:
@@ -46,13 +46,20 @@ def place_text(axis: Axis, cell: int) -> str:
     return f"{axis.quantity.name} = {with_unit(axis.place(cell), axis.quantity.unit)}"
 
 
+def cuts_of(stored: Stored, array: Array, variant: int) -> list[tuple[Axis, int]]:
+    """Each axis that a section lacks, and the cell along it at which it lies."""
+    if not isinstance(array.values, SectionValues):
+        return []
+    paths = space_of(array.values.whole)
+    return [
+        (Axis.along(stored.arrays[paths[name]], variant), cell_of(variant))
+        for name, cell_of in array.values.cells.items()
+    ]
+
+
 def where(stored: Stored, array: Array, variant: int) -> str:
     """Gives " at z = 5 mm" for a section, and "" for any other array."""
-    cells = array.values.cells if isinstance(array.values, SectionValues) else {}
-    places = [
-        place_text(Axis.along(stored.arrays[f"/{name}"], variant), cell_of(variant))
-        for name, cell_of in cells.items()
-    ]
+    places = [place_text(*cut) for cut in cuts_of(stored, array, variant)]
     return f" at {', '.join(places)}" if places else ""
 
 
@@ -91,22 +98,35 @@ class Cut:
 def sliced(stored: Stored, slices: Mapping[str, float | str | None]) -> Stored:
     """The result without the axes that the user cuts, or that have only one cell."""
     names = axes_of(stored)
-    if len(names) < 2:
-        if slices:
-            raise InputError(f"{stored.title} holds no 2D or 3D field, so it takes no slice")
-        return stored
+    if len(names) < 2 and slices:
+        raise InputError(f"{stored.title} holds no 2D or 3D field, so it takes no slice")
     for name in slices:
         if name not in names:
             raise InputError(f"{stored.title} has no axis {name!r}; slice {' or '.join(names)}")
-    free = [name for name in names if stored.arrays[f"/{name}"].dimensions[0].size > 1] or ["x"]
-    if set(free) <= set(slices):
-        raise InputError("this slice leaves a single cell; leave an axis out of it, or add a probe")
-    cells = {
-        name: cache(Cut(stored.title, stored.arrays[f"/{name}"], slices.get(name)).cell)
-        for name in names
-        if name in slices or name not in free
-    }
-    arrays = (stored.arrays[path] for path in stored.arrays if not path.startswith("/probes/"))
-    sections: Any = {a.path: section_of(a, cells) for a in arrays if len(space_of(a)) > 1}
+
+    @cache
+    def cut(path: str) -> Callable[[int], int]:
+        return cache(Cut(stored.title, stored.arrays[path], slices.get(direction_of(path))).cell)
+
+    sections: Any = {}
+    for array in (stored.arrays[path] for path in stored.arrays if not path.startswith("/probes/")):
+        space = space_of(array)
+        free = [name for name, path in space.items() if stored.arrays[path].shape[-1] > 1]
+        # At a single cell, a monitor still has its frequencies to show.
+        if not (array.monitor and is_field(array)):
+            if len(space) < 2:
+                continue
+            free = free or ["x"]
+            if set(free) <= set(slices):
+                raise InputError(
+                    "this slice leaves a single cell; leave an axis out of it, or add a probe"
+                )
+        cells = {n: cut(path) for n, path in space.items() if n in slices or n not in free}
+        sections[array.path] = section_of(array, cells)
+    return overlaid(stored, sections)
+
+
+def overlaid(stored: Stored, arrays: Any) -> Stored:
+    """The result with more arrays, which hide any of the same path."""
     originals: Any = stored.arrays
-    return dataclasses.replace(stored, arrays=ChainMap(sections, originals))
+    return dataclasses.replace(stored, arrays=ChainMap(arrays, originals))

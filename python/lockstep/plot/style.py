@@ -29,6 +29,7 @@ UNSIGNED = colormaps["viridis"]
 SIGNED = LinearSegmentedColormap.from_list(
     "signed", ["#053061", "#2166ac", "#92c5de", "#ffffff", "#f4a582", "#b2182b", "#67001f"], 255
 )
+PALE = LinearSegmentedColormap.from_list("pale", ["#f7f9fb", "#b4c7dc", "#5f80a8"])
 # What lies further below the greatest value is rounding, or a tail that would flatten the rest.
 MOST_DECADES = 16
 NOT_IN_XML = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")

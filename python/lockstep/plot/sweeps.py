@@ -9,8 +9,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..stored import Array
-from .axis import axes_of, is_field, is_mapped, quantity_of, unpadded
-from .panels import MOST_CURVES, Curve, Line, Map, Panel, Quantity, Values, extent
+from .axis import axes_of, is_field, is_mapped, quantity_of, title_of, unpadded
+from .panels import MOST_CURVES, Chart, Curve, Line, Map, Panel, Quantity, Values, extent
 from .planes import chief_fields, planes_of, tiles_of
 from .sections import where
 from .thinning import Raster, edges_of, spread
@@ -52,15 +52,22 @@ class Subject:
     def __init__(self, view: View, array: Array) -> None:
         self.view = view
         self.array = array
-        self.title = array.label
+        self.title = title_of(array)
         self.frame = -1
         if is_field(array):
             if len(view.choice.frames) > 1:
                 raise InputError("a sweep shows one frame of each variant; choose one of either")
             if view.chosen_frames(array.dimensions[0].size):
                 self.frame = view.choice.frames[0]
-            final = self.frame == -1
-            self.title = f"Final {array.label}" if final else f"Frame {self.frame} of {array.label}"
+            elif array.monitor:
+                self.frame = array.dimensions[0].size // 2
+            frequencies = view.stored.coordinate(array, 0) if array.monitor else None
+            if frequencies and not frequencies.per_variant:
+                self.title += f", {view.frame_labels(array, [self.frame])[0]}"
+            elif self.frame == -1:
+                self.title = f"Final {self.title}"
+            else:
+                self.title = f"Frame {self.frame} of {self.title}"
             places = {where(view.stored, array, k) for k in (0, array.variants - 1)}
             self.title += places.pop() if len(places) == 1 else ""
         self.in_time = not is_field(array) and array.growth != ""
@@ -102,7 +109,12 @@ def add_line(raster: Raster, row: int, line: Line) -> None:
 
 def one_parameter(view: View, subject: Subject, parameter: Parameter) -> list[Panel]:
     variants = parameter.in_order()
-    chart = view.chart(subject.array, f"{subject.title} by {parameter.quantity.name}")
+    title = f"{subject.title} by {parameter.quantity.name}"
+    if [dimension.size for dimension in subject.array.dimensions] == [1]:
+        line = Line(parameter.values[variants], np.array([subject.summary(k) for k in variants]))
+        value = quantity_of(subject.array)
+        return [Chart(title, parameter.quantity, value, [Curve(value.name, line)])]
+    chart = view.chart(subject.array, title)
     chart.ordered = True
     shown = [variants[k] for k in spread(len(variants), MOST_CURVES)]
     labels = with_one_unit([parameter.values[k] for k in shown], parameter.quantity.unit)
@@ -163,9 +175,9 @@ def variant_planes(view: View, subject: Subject, parameters: list[Parameter]) ->
 def chief_result(view: View) -> list[Array]:
     fields = chief_fields(view) if "y" in axes_of(view.stored) else view.fields()
     if view.choice.frames or view.choice.slices:
-        return fields[:1]
-    spectrum, probes, totals = map(view.series, ("/spectrum", "/probes", "/totals"))
-    return (spectrum or probes or fields or totals)[:1]
+        return (fields or list(filter(is_field, view.monitored())))[:1]
+    curves = view.series("/spectrum") or view.series("/scattering") or view.monitored()
+    return (curves or view.series("/probes") or fields or view.series("/totals"))[:1]
 
 
 def sweep_panels(view: View, chosen: list[Array]) -> list[Panel]:

@@ -30,7 +30,9 @@ class Tiling(NamedTuple):
 def tiling_of(tiles: list[Tile]) -> Tiling:
     sizes = [(tile.x.length, tile.y.length) for tile in tiles]
     caption = CAPTION if tiles[0].caption else 0
-    room = LONE_HEIGHT if len(tiles) == 1 else HEIGHT
+    # Marks and their names need larger maps.
+    height, cost_of_row = (800, 1.2) if tiles[0].marks else (HEIGHT, 1.7)
+    room = LONE_HEIGHT if len(tiles) == 1 else height
 
     def lengths(sizes: list[tuple[float, float]], columns: int) -> tuple[list[float], list[float]]:
         """The width of each column, and the height of each row."""
@@ -47,7 +49,7 @@ def tiling_of(tiles: list[Tile]) -> Tiling:
     # Another row must make the maps much larger to be worth its height.
     columns = max(
         range(1, min(len(tiles), 4) + 1),
-        key=lambda columns: scale_for(columns) / 1.7 ** -(-len(tiles) // columns),
+        key=lambda columns: scale_for(columns) / cost_of_row ** -(-len(tiles) // columns),
     )
     exact = [(width * scale_for(columns), height * scale_for(columns)) for width, height in sizes]
     shown = [(max(width, SHORTEST_SIDE), max(height, SHORTEST_SIDE)) for width, height in exact]

@@ -59,6 +59,9 @@ def multiple_for(unit: str, magnitude: float) -> Multiple:
     thousands = math.floor(math.log10(magnitude / 2) / 3)
     if unit == "1/m" and -1 <= thousands <= 5:
         return Multiple(f"1/{PREFIXES[-thousands - 1]}m", 1e3 ** (thousands + 1))
+    if unit == "m2" and 1e-20 <= magnitude < 0.01:
+        power = math.floor(math.log10(magnitude * 100) / 6)
+        return Multiple(f"{PREFIXES[power]}m²", 1e6**power)
     # Lengths and times are quoted in small multiples sooner than most things, and never in large.
     basic = unit in ("m", "s")
     if (0.7 if basic else 0.01) <= magnitude < 1e4:
@@ -94,6 +97,9 @@ def number_in(given: Any, unit: str, what: str) -> float:
         if TAKES_PREFIX.match(base):
             sizes |= {prefix + base: size * 1e3**power for power, prefix in PREFIXES.items()}
             sizes |= {"u" + base: size * 1e-6, "c" + base: size * 1e-2}
+    if unit == "m2":
+        areas = {"n": 1e-18, "u": 1e-12, "µ": 1e-12, "m": 1e-6, "c": 1e-4}
+        sizes |= {prefix + unit: size for prefix, size in areas.items()}
     if unit == "s":
         sizes |= {"min": 60.0, "h": HOUR, "d": DAY}
     found = re.fullmatch(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(.*?)\s*", str(given))

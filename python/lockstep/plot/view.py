@@ -8,20 +8,22 @@ import numpy as np
 
 from ..errors import InputError
 from ..stored import Array, Stored, escaped
-from . import names
-from .axis import Axis, is_field, is_mapped, numbers, quantity_of, space_of, unpadded
+from . import monitors, names
+from .axis import SPECTRAL, Axis, is_field, is_mapped, numbers, quantity_of, space_of, unpadded
 from .choice import Choice, Ends, interval_of, position, ranges_in
 from .panels import MOST_CURVES, UNLIMITED, Chart, Layer, Line, Quantity, Values
-from .sections import sliced
+from .sections import SectionValues, sliced
 from .thinning import spread, thinned
 from .units import with_one_unit
 
 MOST_LAYERS = 300  # more would be finer than the pixels
+CURVES = {"/spectrum": ("R", "T", "A"), "/scattering": ("scattering", "absorption", "extinction")}
 
 
 class View:
     def __init__(self, stored: Stored, choice: Choice) -> None:
-        self.stored = sliced(stored, dict(choice.slices))
+        self.whole = stored
+        self.stored = sliced(monitors.drawable(stored), dict(choice.slices))
         self.choice = choice
         self.parameters = [stored.arrays[path] for path in stored.paths("/sweep")]
         self.variant = 0
@@ -39,6 +41,7 @@ class View:
         self.frames_taken = False
         self.slices_taken = False
         self._axes: dict[str, Axis] = {}
+        self.contours: dict[object, Values] = {}  # of each plane, which all its frames share
 
     def abscissa(self, array: Array) -> Quantity:
         coordinate = self.stored.coordinate(array, -1)
@@ -47,12 +50,15 @@ class View:
     def axis(self, array: Array, variant: int) -> Axis:
         """The user's range belongs to the first kind of axis that is asked for."""
         self.slices_taken |= bool(space_of(array)) and not array.is_coordinate
+        self.slices_taken |= isinstance(array.values, SectionValues)
         if array.path in self._axes:
             return self._axes[array.path]
         coordinate = self.stored.coordinate(array, -1)
         count = array.dimensions[-1].size if coordinate is None else unpadded(coordinate, variant)
         axis = Axis(coordinate, variant, range(count))
-        self.ranged = self.ranged or self.abscissa(array)
+        # Several ranges can only be meant for a map.
+        if axis.quantity.name not in SPECTRAL or len(ranges_in(self.choice.range)) < 2:
+            self.ranged = self.ranged or self.abscissa(array)
         if self.choice.range is not None and self.ranged == self.abscissa(array) and count > 0:
             self._narrow(axis, self.choice.range)
         if coordinate is None or not coordinate.per_variant:
@@ -70,8 +76,10 @@ class View:
 
     def space(self, array: Array, variant: int) -> dict[str, Axis]:
         """The axes of a plane or a volume, which take the user's ranges in their order."""
-        axes = {n: Axis.along(self.stored.arrays[f"/{n}"], variant) for n in space_of(array)}
-        ranges = ranges_in(self.choice.range)
+        axes = {n: Axis.along(self.stored.arrays[p], variant) for n, p in space_of(array).items()}
+        ranges = (
+            [] if self.ranged and self.ranged.name in SPECTRAL else ranges_in(self.choice.range)
+        )
         if len(ranges) > len(axes):
             raise InputError(f"{len(ranges)} ranges are too many; give those of {', '.join(axes)}")
         for axis, ends in zip(axes.values(), ranges, strict=False):
@@ -91,7 +99,9 @@ class View:
 
     def line(self, array: Array, variant: int, *frame: int) -> Line:
         axis = self.axis(array, variant)
-        return thinned(axis.span, axis.places, lambda part: numbers(array, variant, *frame, part))
+        x, y = thinned(axis.span, axis.places, lambda part: numbers(array, variant, *frame, part))
+        order = np.argsort(x) if axis.is_shuffled() else slice(None)
+        return Line(x[order], y[order])
 
     def chart(self, array: Array, title: str) -> Chart:
         """Empty axes for the array's values along its last dimension."""
@@ -127,7 +137,7 @@ class View:
     def frame_labels(self, field: Array, frames: list[int]) -> list[str]:
         quantity, times = self.times(field)
         labels = with_one_unit([times[frame] for frame in frames], quantity.unit)
-        return [f"{quantity.name} = {label}" for label in labels]
+        return [f"{SPECTRAL.get(quantity.name, quantity.name)} = {label}" for label in labels]
 
     def fields(self) -> list[Array]:
         """Those worth drawing, the chief one first: of a wave function only its density."""
@@ -139,8 +149,8 @@ class View:
 
     def series_paths(self, group: str) -> list[str]:
         """What a group holds beside its coordinate; probes are in the config's order."""
-        if group == "/spectrum":
-            paths = [f"/spectrum/{name}" for name in "RTA"]
+        if group in CURVES:
+            paths = [f"{group}/{name}" for name in CURVES[group]]
         else:
             first = names.probe_names(self.stored.config) if group == "/probes" else []
             paths = [f"{group}/{escaped(name)}" for name in first]
@@ -152,10 +162,16 @@ class View:
         arrays = (self.stored.arrays[path] for path in self.series_paths(group)[:MOST_CURVES])
         return [array for array in arrays if all(array.shape)]
 
+    def monitored(self) -> list[Array]:
+        return monitors.overview(self.stored, self.variant, self.choice.log)
+
     def chosen(self) -> list[Array]:
         """The datasets that the user named, with each group's in its place."""
         arrays = []
         for name in self.choice.datasets:
+            if monitored := monitors.named(self.stored, name, self.variant, self.choice.log):
+                arrays += monitored
+                continue
             group = "/" + name.strip("/")
             is_group = self.stored.find(name) is None and self.stored.paths(group)
             arrays += self.series(group) if is_group else [self.stored.require(name)]
