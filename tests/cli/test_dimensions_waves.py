@@ -1,5 +1,6 @@
 """Sound and light in 2D and 3D, against exact answers and the same problem in 1D."""
 
+import itertools
 import re
 
 import numpy as np
@@ -265,6 +266,14 @@ def test_random_materials_keep_their_energy_at_the_limit(lockstep, kind, precisi
     energy = result["totals/energy"]
     assert error(energy / energy[0], 1) < (1e-11 if precision == "f64" else 1e-3)
     assert np.abs(result[fields[0]]).max() < 10
+
+
+@pytest.mark.parametrize("spacing", list(itertools.permutations([1e-3, 2e-3, 4e-3])))
+def test_the_limit_of_dt_counts_every_axis(lockstep, spacing):
+    config = light(Grid(3, 4, 5, spacing=spacing), units="si", material={"epsilon": 1})
+    config |= {"time": {"steps": 1, "cfl": 1}, "boundary": "pec"}
+    dt = lockstep.json("check", lockstep.config(config))["dt"]
+    assert dt == pytest.approx(2.911586e-12, rel=1e-6, abs=0)
 
 
 def test_a_metal_that_ends_inside_a_cell_is_stable(lockstep):
