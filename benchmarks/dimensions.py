@@ -16,12 +16,16 @@ from harness import BACKENDS, Json, best_of_rounds, command, main, median_second
 PROBLEMS = ("heat_2d", "heat_3d", "acoustics_3d", "maxwell_3d", "gray_scott_2d")
 
 
-def compare(config: str, variants: list[Json]) -> None:
-    summaries = [run(config, **flags) for flags in variants]
+def compare(config: str, variants: list[Json], settings: Json | None = None) -> None:
+    summaries = [run(config, settings, **flags) for flags in variants]
     assert len({summary["checksum"] for summary in summaries}) == 1, summaries
     for flags, summary in zip(variants, summaries, strict=True):
         words = " ".join(f"{flag} {value}" for flag, value in flags.items())
-        print(f"  {config:14} {words:28} {summary['updates_per_s']:9.3g}/s", flush=True)
+        print(
+            f"  {config:14} {words:28} {summary['updates_per_s']:9.3g}/s, and"
+            f" {summary['wall_seconds'] - summary['step_seconds']:.1f} s besides",
+            flush=True,
+        )
 
 
 def gpu_rates() -> None:

@@ -20,6 +20,18 @@ def quiet_meep() -> Any:
     return meep
 
 
+def seconds_of_call(module: str, function: str) -> float:
+    """Calls a function of one of these scripts as a command of its own."""
+    began = time.perf_counter()
+    subprocess.run(
+        [sys.executable, "-c", f"import {module}; {module}.{function}()"],
+        env={**os.environ, "PYTHONPATH": str(HERE)},
+        stdout=subprocess.DEVNULL,
+        check=True,
+    )
+    return time.perf_counter() - began
+
+
 def vacuum() -> None:
     """1e6 cells of vacuum, 2000 steps, stepping alone."""
     mp, cells, steps = quiet_meep(), 10**6, 2000
@@ -85,19 +97,9 @@ def save_meep_reflectance() -> None:
 def bragg() -> None:
     """The Bragg mirror's spectrum on a 5 nm grid, as whole commands."""
 
-    def meep_seconds() -> float:
-        script = "import meep_peer; meep_peer.save_meep_reflectance()"
-        began = time.perf_counter()
-        subprocess.run(
-            [sys.executable, "-c", script],
-            env={**os.environ, "PYTHONPATH": str(HERE)},
-            stdout=subprocess.DEVNULL,
-            check=True,
-        )
-        return time.perf_counter() - began
-
     seconds = best_of_rounds(
-        meep=meep_seconds, lockstep=lambda: run("bragg", threads=1)["wall_seconds"]
+        meep=lambda: seconds_of_call("meep_peer", "save_meep_reflectance"),
+        lockstep=lambda: run("bragg", threads=1)["wall_seconds"],
     )
     with h5py.File("bragg.h5") as file:
         difference = np.abs(file["spectrum/R"][:] - np.load("meep.npy")).max()

@@ -1,16 +1,11 @@
 # The plasmon resonance of a gold sphere, 80 nm across, in water
 #
 # Mie's series puts the peak of the extinction at 557 nm, and at 6.1 times the sphere's own area.
-# A curved metal converges slowly on any grid of cubes: this one gives the peak well, and too much
-# on its red side.
+# A curved metal converges slowly on any grid of cubes; docs/shapes.md gives the errors.
 equation: maxwell
 precision: f32
 parameters: {radius: 40 nm, n_medium: 1.33}
-grid:
-  length: [2*radius, 2*radius, 2*radius]
-  origin: -radius
-  cells: 26
-  smoothing: none   # a mean of metal and water would have a resonance of its own
+grid: {length: [2*radius, 2*radius, 2*radius], origin: -radius, cells: 20}
 time: {until: {decayed: 1e-5}}
 material: {index: n_medium}
 shapes:

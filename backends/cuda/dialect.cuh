@@ -12,6 +12,7 @@ struct Range {
 #define GLOBAL
 #define SHARED
 #define LOCKSTEP_INLINE __device__ __forceinline__
+#define LOCKSTEP_APART __device__ __noinline__
 #define LOCKSTEP_PRAGMA(text) _Pragma(#text)
 #define LOCKSTEP_UNROLL _Pragma("unroll")
 #define LOCKSTEP_UNROLL_BY(count) LOCKSTEP_PRAGMA(unroll count)

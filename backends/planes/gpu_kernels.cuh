@@ -29,6 +29,7 @@ struct GpuThread {
 #define GLOBAL
 #define SHARED
 #define LOCKSTEP_INDEPENDENT
+#define LOCKSTEP_APART __device__ __noinline__ static
 #define KEEP_ADDRESS(pointer) \
   asm("" : "+l"(pointer));    \
   __builtin_assume(__isGlobal(pointer))

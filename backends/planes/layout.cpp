@@ -38,7 +38,10 @@ int depth_of(const Scheme& scheme, Index fuse, const Target& target) {
   int widest = 1;
   for (std::size_t axis = 0; axis < 3; ++axis)
     widest = std::max({widest, reach.before[axis], reach.after[axis]});
-  Index depth = (scheme.axes() == 2 ? 16 : 8) / widest;
+  Index depth = (scheme.axes() == 2 ? 16 : widest > 1 ? 12 : 8) / widest;
+  // If each thread has only a few planes, their halos would be most of the work.
+  if (scheme.axes() == 3 && scheme.plane() < 256 * 256 && target.processors > 1)
+    depth = lesser(depth, greater<Index>(scheme.cells / (3 * target.processors), 2));
   // Along a short periodic axis, the halos would be most of the work.
   for (std::size_t a = 0; a + 1 < to_size(scheme.axes()); ++a) {
     if (scheme.periodic_across[a]) depth = lesser(depth, scheme.across[a] / (4 * widest));

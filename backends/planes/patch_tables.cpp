@@ -1,6 +1,7 @@
 #include "backends/planes/patch_tables.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/parallel.hpp"
 
@@ -19,25 +20,29 @@ std::array<Range, 2> pieces_of(const GappedRange& cells) {
   return {{{cells.all.begin, cells.gap.begin}, {cells.gap.end, cells.all.end}}};
 }
 
-// The row of coefficients that all the cells which a block holds have in a map, or a NoUniformRow.
-int common_row(const unsigned* map, const Patch& patch, const PlaneLayout& layout) {
-  std::vector<Index> columns;  // beyond a wall, -1
-  for (int column = patch.left; column < patch.left + layout.held_columns; ++column) {
-    const bool inside = layout.periodic[2] || Range{0, layout.columns}.contains(column);
-    columns.push_back(inside ? wrap(column, layout.columns) : -1);
-  }
-  std::vector<unsigned> first;
+// Where the cells that a block holds lie in a map. Those beyond a wall have its last entry.
+std::vector<int> held_places(const Patch& patch, const PlaneLayout& layout) {
+  std::vector<int> places;
   for (int row = patch.top; row < patch.top + layout.held_rows; ++row) {
-    const bool inside = layout.periodic[1] || Range{0, layout.rows}.contains(row);
-    const unsigned* entries = map + wrap(row, layout.rows) * layout.columns;
-    for (std::size_t k = 0; k < columns.size(); ++k) {
-      const unsigned entry = inside && columns[k] >= 0 ? entries[columns[k]] : 0;
-      if (row == patch.top) first.push_back(entry);
-      if (entry != first[k] || entry % 2 != 0) return MIXED_ROWS;
+    for (int column = patch.left; column < patch.left + layout.held_columns; ++column) {
+      const bool inside = (layout.periodic[1] || Range{0, layout.rows}.contains(row)) &&
+                          (layout.periodic[2] || Range{0, layout.columns}.contains(column));
+      places.push_back(static_cast<int>(inside ? wrap(row, layout.rows) * layout.columns +
+                                                     wrap(column, layout.columns)
+                                               : layout.rows * layout.columns));
     }
   }
-  const bool uniform = std::ranges::count(first, first[0]) == layout.held_columns;
-  return uniform ? static_cast<int>(first[0] / 2) : ROW_FOR_EACH_COLUMN;
+  return places;
+}
+
+// The row of coefficients that all of a block's entries have, or a NoUniformRow.
+int common_row(std::span<const unsigned> entries, int columns) {
+  const auto first = entries.first(to_size(columns));
+  if (!std::equal(entries.begin() + columns, entries.end(), entries.begin()) ||
+      std::ranges::any_of(first, [](unsigned entry) { return entry % 2 != 0; }))
+    return MIXED_ROWS;
+  return std::ranges::count(first, first[0]) == columns ? static_cast<int>(first[0] / 2)
+                                                        : ROW_FOR_EACH_COLUMN;
 }
 
 }  // namespace
@@ -101,14 +106,19 @@ std::vector<PatchPlane> PatchTables::planes_of(const Patch& patch, Range planes,
       std::span(taps).first(to_size(patch.tap_end)).subspan(to_size(patch.tap_begin));
   const int met = zones_met(patch);
   std::vector<PatchPlane> table(to_size(planes.size()));
+  const std::vector<int> places = held_places(patch, layout_);
+  std::vector<unsigned> entries(places.size());
   int common = MIXED_ROWS;
   for (std::size_t at = table.size(); at-- > 0;) {
     const Index plane = planes.begin + static_cast<Index>(at);
     const Index original = wrap(plane, scheme_.cells);
-    const bool same_map = at + 1 < table.size() && maps.map_numbers[at] == maps.map_numbers[at + 1];
-    if (!same_map)
-      common = common_row(&maps.maps[to_size(maps.map_numbers[at] * (scheme_.plane() + 1))], patch,
-                          layout_);
+    bool same = at + 1 < table.size();
+    if (!same || maps.map_numbers[at] != maps.map_numbers[at + 1]) {
+      const unsigned* map = &maps.maps[to_size(maps.map_numbers[at] * (scheme_.plane() + 1))];
+      for (std::size_t k = 0; k < places.size(); ++k)
+        same &= std::exchange(entries[k], map[places[k]]) == map[places[k]];
+      if (!same) common = common_row(entries, layout_.held_columns);
+    }
     const auto drives = [&](const PatchSource& source) {
       return Range{source.plane_begin, source.plane_end}.contains(original);
     };
@@ -117,8 +127,7 @@ std::vector<PatchPlane> PatchTables::planes_of(const Patch& patch, Range planes,
     PatchPlane& own = table[at] = {busy ? SOURCE_OR_TAP : common, 1, 0};
     for (std::size_t z = 0; z < ZONES; ++z)
       own.zones |= met & int{scheme_.zones[z].axes[0].contains(original)} << z;
-    if (at + 1 < table.size() && own.row == table[at + 1].row && own.zones == table[at + 1].zones &&
-        (same_map || own.row >= 0))
+    if (same && own.row == table[at + 1].row && own.zones == table[at + 1].zones)
       own.alike += lesser(table[at + 1].alike, 1 << 30);
   }
   return table;
@@ -126,22 +135,30 @@ std::vector<PatchPlane> PatchTables::planes_of(const Patch& patch, Range planes,
 
 std::vector<PatchPlane> PatchTables::describe_planes(Range planes, const CoefficientMaps& maps,
                                                      bool by_column) {
-  std::vector<std::pair<Patch, std::vector<PatchPlane>>> all(patches.size());
+  struct Described {
+    Patch patch;
+    std::vector<PatchPlane> planes;
+    Index slow_planes;
+  };
+  const auto is_slow = [&](const PatchPlane& own) {
+    return own.row < (by_column ? ROW_FOR_EACH_COLUMN : 0) || own.zones != 0;
+  };
+  std::vector<Described> all(patches.size());
   parallel_for(std::ssize(patches), [&](Index p) {
-    all[to_size(p)] = {patches[to_size(p)], planes_of(patches[to_size(p)], planes, maps)};
+    Described& own = all[to_size(p)];
+    own.patch = patches[to_size(p)];
+    own.planes = planes_of(own.patch, planes, maps);
+    own.slow_planes = std::ranges::count_if(own.planes, is_slow);
   });
-  const auto fast = std::stable_partition(all.begin(), all.end(), [&](const auto& entry) {
-    const auto is_slow = [&](const PatchPlane& own) {
-      return own.row < (by_column ? ROW_FOR_EACH_COLUMN : 0) || own.zones != 0;
-    };
-    return 2 * std::ranges::count_if(entry.second, is_slow) > planes.size();
+  const auto fast = std::stable_partition(all.begin(), all.end(), [&](const Described& own) {
+    return 5 * own.slow_planes > planes.size();
   });
   slow_patches = static_cast<int>(fast - all.begin());
   std::vector<PatchPlane> table(all.size() * to_size(planes.size()));
   for (std::size_t p = 0; p < all.size(); ++p) {
-    patches[p] = all[p].first;
+    patches[p] = all[p].patch;
     for (std::size_t at = 0; at < to_size(planes.size()); ++at)
-      table[at * all.size() + p] = all[p].second[at];
+      table[at * all.size() + p] = all[p].planes[at];
   }
   return table;
 }

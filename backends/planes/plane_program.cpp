@@ -93,16 +93,16 @@ PlaneProgram::PlaneProgram(Device& device, Queue& queue, const Subdomain& subdom
   launch_.wraps = scheme_.periodic && subdomain.whole;
   if (target.streaming) return;
 
-  constexpr int aligned = 16;  // values, so that rows start on cache lines
-  launch_.pitch = static_cast<int>(ceil_div(layout_.held_columns, aligned)) * aligned;
-  launch_.area = launch_.pitch * layout_.held_rows;
+  launch_.pitch = static_cast<int>(ceil_div(layout_.held_columns, LINE_VALUES)) * LINE_VALUES;
+  // A ring's planes begin up to a cache line late.
+  launch_.area = launch_.pitch * layout_.held_rows + LINE_VALUES;
   launch_.slots = rings.slots;
   launch_.dense_slots = layout_.schedule.dense_slots(target.in_place());
   launch_.lanes = layout_.rows == 1 ? threads() : lesser(threads(), 32);
   const Index row = target.serial ? interpreted_cells : threads();
   // The rings are followed by the interpreter's rows, or by room for a RowFunction to read.
   launch_.block_values = Index{launch_.slots} * launch_.area +
-                         (target.interprets ? instructions.temporaries * row : aligned);
+                         (target.interprets ? instructions.temporaries * row : Index{LINE_VALUES});
   // A block addresses its memory as if it held whole planes.
   if (launch_.block_values + Index{launch_.pitch} * (layout_.rows + layout_.held_rows) +
           layout_.columns >=

@@ -74,6 +74,8 @@ Schedule::Schedule(const UpdateProgram& program, int steps) {
     }
     for (const Line& line : lines) {
       Version& version = versions[to_size(newest[to_size(line.field)])];
+      // A profile along y or z is the same in all planes.
+      if (line.field >= shape.fields && version.zone > 0) continue;
       version.planes = greater(version.planes, 1 + stage.lag - line.shift - version.lag);
     }
     stages.push_back(stage);

@@ -40,12 +40,11 @@ std::string print_streaming_kernel(const Update& update, const StreamingShape& s
     if (shape.warps == 1)
       prefetches += fmt::format("prefetch_plane(args, &own, {}, &facts, 2);\n", f);
   }
-  if (!shape.loads_early) arrivals.insert(0, std::exchange(loads, ""));
   const auto through_alike = [&](Loop loop) {
     return fmt::format(
-        "LOCKSTEP_UNROLL_BY(1) /*{}*/\nfor (; facts.alike > 0; ++lead) {{\n{}"
+        "LOCKSTEP_UNROLL_BY(1)\nfor (; facts.alike > 0; ++lead) {{\n{}"
         "if (--facts.alike > 0) facts.in += plane_size(args);\n{}{}{}}}\n",
-        int(loop), arrivals, loads, prefetches, stages.print(loop));
+        arrivals, loads, prefetches, stages.print(loop));
   };
   // The uniform loop is apart, and loads nothing but the planes. Beside other loads, NVIDIA's
   // compiler makes the arithmetic wait for the next plane, which can halve the speed.
@@ -53,10 +52,9 @@ std::string print_streaming_kernel(const Update& update, const StreamingShape& s
   return fmt::format(R"(
 LOCKSTEP_INLINE void stream_tile(const PlaneArguments* args, int tile, SHARED real* shared) {{
 const ThreadCells own = cells_of_thread(args, tile);
-// These two are indexed by variables, so they lie in memory.
-unsigned places[CELLS];
-real copies[FIELDS * CELLS];
-FOR_CELLS places[cell] = own.place[cell];
+ThreadCopy copy;
+copy.own = own;
+find_sources_and_taps(args, &copy);
 {declarations}PlaneFacts facts = facts_of(args, &own, 0);
 {loads}int row = facts.row, zones = facts.zones;
 map0 = facts.map;

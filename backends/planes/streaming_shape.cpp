@@ -35,7 +35,7 @@ int registers_of(const UpdateShape& size, int bytes, const Schedule& schedule,
   int kept = 0;
   for (const Schedule::Version& version : schedule.versions)
     kept += version.zone < 0 ? version.planes - 1 : 0;
-  const int passing = shape.loads_early ? 3 * size.dense() : size.dense() + 4;
+  const int passing = 3 * size.dense();  // being loaded, read and written
   return ((kept + passing) * shape.rows * shape.columns + size.coefficients) * bytes / 4 +
          for_addresses;
 }
@@ -46,9 +46,9 @@ std::vector<StreamingShape> candidates(const UpdateShape& size, int depth,
   std::vector<StreamingShape> shapes;
   for (int cells = 1; cells <= limits.cells; cells += size.axes == 2 ? cells : 1) {
     // In 3D, a thread with one column has one row of coefficients at the walls across z, too.
-    StreamingShape shape = size.axes == 2 ? StreamingShape{1, 1, cells, depth, limits.shuffles}
-                                          : StreamingShape{8, cells, 1, depth, limits.shuffles};
-    shape.loads_early = true;
+    const StreamingShape shape = size.axes == 2
+                                     ? StreamingShape{1, 1, cells, depth, limits.shuffles}
+                                     : StreamingShape{8, cells, 1, depth, limits.shuffles};
     if (shape.threads() <= limits.threads) shapes.push_back(shape);
   }
   return shapes;

@@ -22,9 +22,6 @@ struct StreamingShape {
   int depth;  // the steps of a pass
   bool shuffles;
   int blocks = 1;  // that a multiprocessor holds at a time, which limits their registers
-  // Whether a plane is loaded while the one before it is computed. If not, it only waits in the
-  // cache, which saves registers.
-  bool loads_early = false;
   // With two buffers for the cells that threads exchange, a plane needs one barrier fewer.
   int buffers = 1;
   int shared_values = 0;  // for the block

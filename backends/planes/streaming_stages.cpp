@@ -277,15 +277,14 @@ std::string StreamingStages::finishing(std::size_t number) const {
     fields |= std::uint64_t{1} << version.field;
     for (int cell = 0; cell < cells(); ++cell) {
       const int at = version.field * cells() + cell;
-      put += fmt::format("copies[{}] = v{}_0[{}];\n", at, v, cell);
-      if (number > 0) take += fmt::format("v{}_0[{}] = copies[{}];\n", v, cell, at);
+      put += fmt::format("copy.values[{}] = v{}_0[{}];\n", at, v, cell);
+      if (number > 0) take += fmt::format("v{}_0[{}] = copy.values[{}];\n", v, cell, at);
     }
   }
   if (fields == 0) return "";
   return fmt::format(
       "if (__builtin_expect(lead < quiet || is_short_pass_of(args, {3}), 0)) "
-      "{{\n{0}finish_plane(args, &own, places, {1}, lead - {2}, "
-      "{3}, copies);\n{4}}}\n",
+      "{{\n{0}finish_plane(args, &copy, {1}, lead - {2}, {3});\n{4}}}\n",
       put, fields, stage.lag, stage.step + 1, take);
 }
 

@@ -6,6 +6,9 @@
 #include "equations/rows.hpp"
 
 #define GLOBAL
+#ifndef LOCKSTEP_INDEPENDENT
+#define LOCKSTEP_INDEPENDENT
+#endif
 
 namespace lockstep::planes {
 

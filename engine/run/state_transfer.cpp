@@ -4,10 +4,14 @@
 #include <cstring>
 
 #include "base/host.hpp"
+#include "base/parallel.hpp"
 #include "engine/trace.hpp"
 
 namespace lockstep {
 namespace {
+
+// The values that one thread converts at a time.
+constexpr Index converted_together = Index{1} << 18;
 
 // If the run stores frames on its way, room for two lets stepping go on while one is written.
 Index slot_count(const Model& model, const Machine& machine, Index slot_bytes) {
@@ -73,7 +77,11 @@ double StateTransfer::upload(const StateSource& source) {
     source(layout.cells, values);
     seconds -= clock_seconds();
     Slot& slot = next_slot();
-    encode(scheme_.precision, values, slot.memory);
+    parallel_blocks(std::ssize(values), converted_together, [&](Range some) {
+      encode(scheme_.precision,
+             std::span(values).subspan(to_size(some.begin), to_size(some.size())),
+             slot.memory + some.begin * value_bytes(scheme_.precision));
+    });
     for (const OwnedRange& owned : partition_.owners_of(scheme_, layout.cells)) {
       slot.copies.push_back(stepper_.write(owned, layout, slot.memory));
     }
@@ -126,8 +134,13 @@ std::span<const double> StateTransfer::doubles_in(const Slot& slot, const StateP
              std::span(decoded_).subspan(to_size(at / value), to_size(width / value)));
     }
   };
-  for (const int f : part.fields)
-    array_of(part, layout, slot.memory, f).for_rows(scheme_, full, layout.cells, decode_rows);
+  parallel_blocks(std::ssize(part.fields),
+                  ceil_div(converted_together, layout.count(0, layout.cells)), [&](Range some) {
+                    for (Index k = some.begin; k < some.end; ++k) {
+                      array_of(part, layout, slot.memory, part.fields[to_size(k)])
+                          .for_rows(scheme_, full, layout.cells, decode_rows);
+                    }
+                  });
   return decoded_;
 }
 

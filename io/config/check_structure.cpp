@@ -204,6 +204,9 @@ class Checker {
     const Keyword* word = shape.word(text);
     if (!word && normalized(text) == "periodic" && shape.word("padding"))
       throw setting.error("one wall cannot be periodic; write 'boundary: periodic'");
+    if (!word && setting.name == "preset" && normalized(text) == "pec")
+      throw setting.error(
+          "only a shape in 2D or 3D can be `pec`; give a `box`, or a wall of that type");
     if (!word && setting.name == "preset" && !closest_name(text, word_names(shape))) {
       throw setting.error(
           fmt::format("{} is not known; Lockstep has presets only for {}, so give this material's "

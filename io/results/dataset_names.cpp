@@ -31,7 +31,15 @@ std::vector<const Array*> named_arrays(const FileReader& file, const std::string
   }
   const std::string group = path.substr(0, path.find_last_not_of('/') + 1);
   if (!group.empty()) {
-    if (std::vector<const Array*> found = group_columns(file, group); !found.empty()) return found;
+    std::vector<const Array*> found = group_columns(file, group);
+    // A field monitor's wavelengths alone would pass for its table.
+    for (const Array* array : file.arrays(group)) {
+      if (array->dimensions.size() < 2 || !(found.empty() || group.starts_with("/monitors/")))
+        continue;
+      throw InputError(fmt::format("{} of {} is a group; name one of its datasets, such as {}",
+                                   name, file.path().string(), array->path));
+    }
+    if (!found.empty()) return found;
   }
   return {&file.require(path)};
 }

@@ -36,7 +36,7 @@ constexpr MissingPhysics missing_physics[] = {
      "axisymmetric area cross_section perimeter",
      "curved grids but for heat in 1D",
      "there, give `grid.geometry` as cylinder or sphere, and x is the radius; in 2D and 3D, round "
-     "bodies are `shapes`"},
+     "bodies are `shapes`, with a `center` and a `radius`"},
     {"y z ny nz dy dz ly lz dimension dimensions dim ndim 2d 3d top bottom front back",
      "such axis on this grid",
      "lists under `grid` give heat, wave, maxwell and custom their axes, as in cells: [64, 32, "

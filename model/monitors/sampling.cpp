@@ -52,8 +52,11 @@ SignalStart::SignalStart(const Signals& signals, const Signal& signal,
   constexpr double periods = 400;
   constexpr Index most_angles = 32;
   const Index count = lesser(std::ssize(angles), most_angles);
+  // The lowest and the highest are always among those that are looked at.
+  std::vector<double> sorted(angles.begin(), angles.end());
+  std::ranges::sort(sorted);
   for (Index k = 0; k < count; ++k)
-    angles_.push_back(angles[to_size(k * (std::ssize(angles) - 1) / greater<Index>(count - 1, 1))]);
+    angles_.push_back(sorted[to_size(k * (std::ssize(angles) - 1) / greater<Index>(count - 1, 1))]);
   const Index steps =
       ceil_index(std::clamp(periods * 2 * pi / std::ranges::min(angles), 0x1p12, 0x1p20));
   values_ = finite_samples(signals, signal, 0, 1, steps);

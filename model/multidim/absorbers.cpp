@@ -25,12 +25,9 @@ void check_walls(const Space& space) {
   }
 }
 
-// That of the fastest wave in some cells.
-double fastest_speed(const StaggeredGrid& grid, const Box& cells) {
-  double fastest = 0;
-  grid.table->for_each(
-      cells, [&](const Box&, const double* row) { fastest = greater(fastest, grid.speed(row)); });
-  return fastest;
+// The stretch's rate at a depth, in cells crossed.
+double rate_at(double depth, Index thickness) {
+  return std::sqrt(real(thickness) / 12) * yee::layer_rate(depth, real(thickness));
 }
 
 }  // namespace
@@ -45,7 +42,7 @@ void add_ends(Space& space) {
       const Wall& wall = *axis.walls[to_size(side)];
       if (wall.type == Wall::Type::absorbing) {
         // A grating's orders may leave at a grazing angle, at which less is absorbed.
-        space.add_open_end(a, side, margin_of_plane_wave(space),
+        space.add_open_end(a, side, margin_of_plane_wave(space, side),
                            wall.cells.value_or(problem.spectrum ? 32 : 12));
       } else if (side == 1) {
         space.add_ghost_cells(a, 1);  // they carry the last face
@@ -61,38 +58,83 @@ void add_ends(Space& space) {
         "boundary", "with its absorbers, a plane across x has too many cells; make them thinner");
 }
 
+void choose_damping_ends(Space& space, const std::vector<MaterialLaw>& laws) {
+  unsigned varying = space.domain.segments.size() > 1 ? 1 : 0;
+  for (const MaterialLaw& law : laws) varying |= law.axes();
+  Region grid{};
+  for (std::size_t a = 0; a < 3; ++a) grid.high[a] = real(space.axes[a].grid.cells);
+  for (std::size_t a = 0; a < space.dimensions; ++a) {
+    for (const std::size_t side : {0U, 1U}) {
+      if (!space.axes[a].is_open(side)) continue;
+      const double wall = side == 0 ? 0 : grid.high[a];
+      const Region face = grid.with(a, wall - 0.5, wall + 0.5);
+      const Scene::Nearby shapes = space.scene->near(face);
+      for (std::size_t b = 0; b < space.dimensions; ++b) {
+        space.axes[a].damps_poles[side] |=
+            b != a && (has_bit(varying, b) || space.scene->varies_along(shapes, face, b));
+      }
+    }
+  }
+}
+
+// Such a wave grows at less than half the layer's rate, and than the width of the band in which the
+// pole makes the permittivity negative.
+void damp_poles(const Space& space, const Point& node, int slots, double* medium) {
+  double rate = 0;
+  for (std::size_t a = 0; a < space.dimensions; ++a) {
+    const Axis& axis = space.axes[a];
+    for (const std::size_t side : {0U, 1U}) {
+      if (axis.damps_poles[side])
+        rate += rate_at(axis.depth_in(side, node[a]), axis.absorbers[side]) / axis.grid.spacing;
+    }
+  }
+  if (rate == 0) return;
+  rate *= constants_of(space.problem->units).c / 2;
+  for (double* pole = medium + yee::first_pole; pole < medium + yee::columns(slots);
+       pole += yee::pole_columns) {
+    const double strength = pole[yee::strength];
+    if (strength == 0 || pole[yee::weighted_resonance] < 0) continue;
+    const double squared = pole[yee::weighted_resonance] / strength;
+    const double band =
+        std::sqrt(squared + strength / medium[yee::permittivity]) - std::sqrt(squared);
+    pole[yee::weighted_rate] = greater(pole[yee::weighted_rate], strength * lesser(rate, band));
+  }
+}
+
 // The coordinate is stretched by 1 + rate / (shift - i omega), and the memory takes a step of
 // backward Euler. That keeps the stretch in proportion to the rate, whose exact means reflect
 // least.
 Absorption absorption_at(double depth, Index thickness, double crossing, double shift) {
   if (depth <= 0) return {0, 0};
-  const double rate =
-      crossing * std::sqrt(real(thickness) / 12) * yee::layer_rate(depth, real(thickness));
+  const double rate = crossing * rate_at(depth, thickness);
   const double kept = 1 / (1 + rate + shift * (1 - depth / real(thickness)));
   return {kept, -rate * kept};
 }
 
-void add_absorbers(const StaggeredGrid& grid, Parts& parts) {
+void note_speed(const Space& space, const Box& cells, double speed, AbsorberSpeeds& fastest) {
+  for (std::size_t a = 0; a < space.dimensions; ++a) {
+    for (const std::size_t side : {0U, 1U}) {
+      if (!cells[a].within(space.axes[a].absorber(side)).empty())
+        fastest[a][side] = greater(fastest[a][side], speed);
+    }
+  }
+}
+
+void add_absorbers(const StaggeredGrid& grid, const AbsorberSpeeds& fastest, Parts& parts) {
   const Space& space = grid.space;
   double longest = 0;
   for (std::size_t a = 0; a < space.dimensions; ++a)
     longest = greater(longest, real(space.axes[a].cells.size()) * space.axes[a].grid.spacing);
   for (std::size_t a = 0; grid.physics.absorbing && a < space.dimensions; ++a) {
     const Axis& axis = space.axes[a];
-    const std::array<Range, 2> layers{{{axis.cells.begin, axis.cells.begin + axis.absorbers[0]},
-                                       {axis.live_end() - axis.absorbers[1], axis.live_end()}}};
+    const std::array layers{axis.absorber(0), axis.absorber(1)};
     std::array<std::vector<double>, 4> profiles;
     for (const std::size_t side : {0U, 1U}) {
-      Box cells = space.scheme_cells();
-      cells[a] = layers[side];
-      const double step_length = fastest_speed(grid, cells) * grid.dt;
-      double shift = 0.05 * step_length / longest;
-      if (getenv("ALPHA")) shift = atof(getenv("ALPHA")) * step_length / longest;
+      const double step_length = fastest[a][side] * grid.dt;
+      const double shift = 0.05 * step_length / longest;
       for (Index cell = layers[side].begin; cell < layers[side].end; ++cell) {
         for (const std::size_t on_face : {0U, 1U}) {
-          const double position = real(cell) + (on_face != 0 ? 0 : 0.5);
-          const double depth =
-              side == 0 ? real(layers[0].end) - position : position - real(layers[1].begin);
+          const double depth = axis.depth_in(side, real(cell) + (on_face != 0 ? 0 : 0.5));
           const auto [kept, taken] =
               absorption_at(depth, axis.absorbers[side], step_length / axis.grid.spacing, shift);
           profiles[2 * on_face].push_back(kept);

@@ -66,6 +66,9 @@ Cuts::Cuts(Space space, Index margin, double shape_margin,
     for (const Index wall : {Index{0}, axis.grid.cells}) {
       if (!axis.periodic) apart[a].push_back(Range{wall, wall}.widened(margin));
     }
+    for (const std::size_t side : {0U, 1U}) {
+      if (axis.damps_poles[side]) apart[a].push_back(axis.absorber(side).widened(1));
+    }
     // Absorbers may be followed by ghost cells.
     apart[a].push_back({axis.live_end(), axis.live_end()});
     breaks_[a] = breaks_in(space_, a, std::move(apart[a]));

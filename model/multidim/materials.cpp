@@ -113,7 +113,8 @@ MaterialMaps Materials::maps(std::vector<Property> properties) const {
   for (const Property& property : properties) maps.push_back(property.map);
   if (!shapes.empty()) maps.push_back({"shapes", "1"});
   if (conducts) maps.push_back({"pec", "1"});
-  const auto make_row = [properties, conducts, has_shapes = !shapes.empty(),
+  const auto make_row = [properties, conducts, axes = laws_->space.dimensions,
+                         has_shapes = !shapes.empty(),
                          quantities = laws_->quantities](const Surroundings& near, double* row) {
     const Region cell = near.around(0);
     std::vector<double> means(to_size(quantities));
@@ -121,9 +122,16 @@ MaterialMaps Materials::maps(std::vector<Property> properties) const {
     if (near.mixture.has_shapes(cell)) means = near.mixture.means(cell);
     for (const Property& property : properties) *row++ = property.value(means.data());
     if (has_shapes) *row++ = near.mixture.filled_share(cell);
-    // A sheet lies on the cells' faces.
-    for (unsigned face = 0; conducts && face < 4; ++face)
-      *row = real(*row != 0 || near.mixture.conducts_at(position_of(near.cell, 1U << face >> 1)));
+    if (!conducts) return;
+    const auto conducts_at = [&](const Cell& own, unsigned on_faces) {
+      return near.mixture.conducts_at(position_of(own, on_faces));
+    };
+    // A sheet lies on the cells' faces, and so does the surface of a neighbour that conducts.
+    bool marked = conducts_at(near.cell, 0);
+    for (std::size_t a = 0; a < axes; ++a)
+      marked =
+          marked || (conducts_at(near.cell, 1U << a) && !conducts_at(moved(near.cell, a, -1), 0));
+    *row = real(marked);
   };
   MaterialMaps all = maps_of(laws_->space, maps, tabulate(static_cast<int>(maps.size()), make_row));
   all.stored = all.stored || laws_->varying != 0;

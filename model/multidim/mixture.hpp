@@ -50,6 +50,8 @@ class Mixture {
   std::vector<double> means(const Region& region);
   double mean(const Region& region, int quantity);
 
+  // The products of the components of the normal to the interfaces of a quantity with this mean.
+  Matrix normal_products(const Region& region, int quantity, double own_mean);
   // The tensor that gives the mean field from the mean flux. Across an interface the flux is
   // continuous, so the inverse is averaged there. Along it the field is, so the quantity is.
   Matrix inverse_tensor(const Region& region, Admittance admittance);
@@ -61,7 +63,6 @@ class Mixture {
   const double* quantities_of(const Segment& segment, const Region& piece);
   void add_cell_parts(const Region& piece, double share, std::size_t axis, const Segment& under,
                       const PartVisitor& visit);
-  Matrix normal_products(const Region& region, int quantity, double own_mean);
 
   const Laws& laws_;
   const Space& space_ = laws_.space;

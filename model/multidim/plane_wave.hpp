@@ -15,7 +15,7 @@ namespace lockstep::multidim {
 // Throws InputError if the problem has anything that its plane wave rules out.
 void check_plane_wave(const Laws& laws);
 // The cells between the grid and each absorber; 0 without a plane wave.
-Index margin_of_plane_wave(const Space& space);
+Index margin_of_plane_wave(const Space& space, int side);
 // The lowest and the highest angular frequency of its band.
 Function::Interval omegas_of_plane_wave(const Problem& problem);
 Pulse pulse_of_plane_wave(const Problem& problem);

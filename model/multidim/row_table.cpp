@@ -35,7 +35,10 @@ RowTable::PlanePtr RowTable::plane(std::size_t number) const {
       cells.push_back({cuts_->breaks(0)[number], made->ys[j], made->zs[box]});
   }
   made->rows = make_plane_(cells);
-  constexpr std::size_t most_values = std::size_t{1} << 25;
+  // A large grid may keep as many values as it has cells.
+  const Index cells_in_all =
+      cuts_->breaks(0).back() * cuts_->breaks(1).back() * cuts_->breaks(2).back();
+  const std::size_t most_values = to_size(std::clamp(cells_in_all, Index{1} << 25, Index{1} << 27));
   const std::lock_guard lock(mutex_);
   if (!kept_.contains(number)) kept_values_ += made->rows.size();
   // Planes are mostly read in order, so the farthest is the least likely to be read soon.

@@ -20,8 +20,16 @@ struct Axis {
   Range cells{0, 1};                   // of the scheme, with its absorbers and ghost cells
   // At an open end, the grid goes on for so many cells: a margin, and then an absorber.
   std::array<Index, 2> margins{}, absorbers{};
+  std::array<bool, 2> damps_poles{};  // whether an absorber does
 
   bool is_open(std::size_t side) const { return absorbers[side] > 0; }
+  Range absorber(std::size_t side) const {
+    return Range{0, absorbers[side]}.shifted(side == 0 ? cells.begin : live_end() - absorbers[1]);
+  }
+  // How far a position lies within an absorber, in cells.
+  double depth_in(std::size_t side, double position) const {
+    return side == 0 ? real(absorber(0).end) - position : position - real(absorber(1).begin);
+  }
   // Only ghost cells lie from here on.
   Index live_end() const { return grid.cells + margins[1] + absorbers[1]; }
 

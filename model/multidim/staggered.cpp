@@ -63,13 +63,16 @@ StaggeredGrid::StaggeredGrid(const ProblemPtr& problem)
       components(components_of(physics.kind, physics.axes)) {
   add_ends(space);
   yee::Media media = yee::make_media(*problem, space.domain);
+  if (media.slots > 0 && physics.kind != Physics::Kind::maxwell_ez)
+    choose_damping_ends(space, media.laws);
   const StaggeredRows rows(space, components, media.slots);
   slots_ = media.slots;
   block_ = to_size(rows.block());
   weights_ = to_size(rows.weights);
   add_inverse(media.laws, yee::permittivity, rows.columns);
   const Materials materials(space, std::move(media.laws), rows.columns + 1);
-  check_plane_wave(*materials.laws());
+  laws = materials.laws();
+  check_plane_wave(*laws);
   table = materials.tabulate(rows.width(), rows);
   maps = wave_maps(materials, slots_);
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "equations/physics.hpp"
+#include "model/multidim/mixture.hpp"
 #include "model/multidim/multidim.hpp"
 #include "model/yee/cell.hpp"
 
@@ -64,6 +65,7 @@ struct StaggeredGrid {
   Zone poles;       // likewise
   MaterialMaps maps;
   std::vector<Component> components;
+  std::shared_ptr<const Laws> laws;
   std::shared_ptr<const RowTable> table;
   std::vector<BoxSource> lagging_sources;  // those that drive H
   double dt = 0;

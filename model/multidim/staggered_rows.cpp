@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "model/math.hpp"
+#include "model/multidim/absorbers.hpp"
 
 namespace lockstep::multidim {
 namespace {
@@ -96,6 +97,53 @@ void StaggeredRows::add_cut(const Component& component, const Region& region, Mi
   std::copy(means.begin() + yee::first_pole, means.begin() + columns, block + yee::first_pole);
   const bool is_plain = maxwell && yee::Medium(block, slots).pole_count() == 0;
   block[yee::permittivity] = is_plain ? averaged(electric()) : means[yee::permittivity];
+  if (maxwell && !is_plain) screen_poles(region, direction, mixture, block);
+  if (!is_plain || block[yee::conductivity] == 0) return;
+
+  // A weak loss is the imaginary part of the permittivity, so it takes the slope of the same mean.
+  double in_series = 0;
+  mixture.for_each_part(region, [&](int, const double* quantities, double share) {
+    in_series += share * quantities[yee::conductivity] / square(quantities[yee::permittivity]);
+  });
+  const double parallel = 1 / means[yee::permittivity], series = means[to_size(columns)];
+  if (series < parallel * (1 + 1e-9)) return;
+  const double normal =
+      std::clamp((1 / block[yee::permittivity] - parallel) / (series - parallel), 0.0, 1.0);
+  block[yee::conductivity] =
+      square(block[yee::permittivity]) *
+      (normal * in_series + (1 - normal) * means[yee::conductivity] * square(parallel));
+}
+
+// Where E crosses the surface of a dispersive material, the charge on it screens the poles. That
+// weakens them and raises their resonances, as in Maxwell Garnett's formula. For one pole and an
+// interface across E, the result is exactly the harmonic mean at every frequency.
+void StaggeredRows::screen_poles(const Region& region, std::size_t direction, Mixture& mixture,
+                                 double* block) const {
+  double plain = 0, host = 0;  // the share that has no poles, and its part of the permittivity
+  mixture.for_each_part(region, [&](int, const double* quantities, double share) {
+    if (yee::Medium(quantities, slots).pole_count() > 0) return;
+    plain += share;
+    host += share * quantities[yee::permittivity];
+  });
+  const double filled = 1 - plain;
+  if (plain == 0 || filled < 1e-9) return;
+  host /= plain;
+  int quantity = yee::first_pole;  // the strength of the first pole that it has
+  while (block[quantity] == 0) quantity += yee::pole_columns;
+  // On discs and spheres of metals, semiconductors and water, the square does best at a slant.
+  const double normal =
+      square(mixture.normal_products(region, quantity, block[quantity])[direction][direction]);
+  const double contrast = (block[yee::permittivity] - host) / filled;
+  const double screening = normal * plain / host;
+  const double reduction = 1 / (1 + screening * contrast);
+  block[yee::permittivity] = host + filled * contrast * reduction;
+  block[yee::conductivity] *= square(reduction);
+  for (double* pole = block + yee::first_pole; pole < block + columns; pole += yee::pole_columns) {
+    const double shift = screening * reduction * pole[yee::strength] / filled;
+    pole[pole[yee::weighted_resonance] < 0 ? yee::weighted_rate : yee::weighted_resonance] +=
+        pole[yee::strength] * shift;
+    for (int k = 0; k < yee::pole_columns; ++k) pole[k] *= square(reduction);
+  }
 }
 
 double StaggeredRows::effective_spacing() const {
@@ -184,6 +232,7 @@ void StaggeredRows::operator()(const Surroundings& near, double* row) const {
                               : near.around(component.on_faces);
     mixture.has_shapes(region) ? add_cut(component, region, mixture, own)
                                : add_layered(component, near, own);
+    damp_poles(space, node, slots, own);
   }
   const bool is_cut =
       mixture.has_shapes(region_around(position_of(near.cell, 0), 1, 1, space.dimensions));

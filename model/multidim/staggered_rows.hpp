@@ -35,6 +35,8 @@ struct StaggeredRows {
   void add_layered(const Component& component, const Surroundings& near, double* block) const;
   void add_cut(const Component& component, const Region& region, Mixture& mixture,
                double* block) const;
+  void screen_poles(const Region& region, std::size_t direction, Mixture& mixture,
+                    double* block) const;
   double layered_limit(const Surroundings& near) const;
   double cut_limit(const Surroundings& near) const;
   bool has_width(std::size_t axis) const {

@@ -37,6 +37,29 @@ std::size_t coarsest_axis(const StaggeredGrid& grid, const Excitation* source) {
   return coarsest;
 }
 
+// Damping does not shorten a sound wave, and light does not travel in a metal.
+double wavenumber_in(const Problem& problem, const yee::Medium& leading, double inertia,
+                     double omega) {
+  if (leading[yee::permittivity] == 0) return 0;
+  if (problem.equation == Equation::wave)
+    return omega * std::sqrt(inertia * leading[yee::permittivity]);
+  return leading.is_opaque(omega) ? 0
+                                  : omega * std::sqrt(inertia * leading.permittivity_at(omega)[0]);
+}
+
+// A cut cell may have the compliance of a gas and the density of a liquid, or a resonance of its
+// own, but no wave travels there. There is no bound if some material varies.
+double largest_wavenumber(const Laws& laws, double omega) {
+  double largest = 0;
+  for (const std::vector<double>& own : laws.constants) {
+    if (own.empty()) return infinity;
+    const yee::Medium medium(own.data(), yee::slots_in(laws.quantities - 1));
+    largest =
+        greater(largest, wavenumber_in(*laws.space.problem, medium, own[yee::permeability], omega));
+  }
+  return largest;
+}
+
 // Only the fastest source is checked.
 void check_sources(const StaggeredGrid& grid, Lowered& lowered) {
   const Space& space = grid.space;
@@ -56,19 +79,15 @@ void check_sources(const StaggeredGrid& grid, Lowered& lowered) {
   const std::array omegas{fastest ? omega : omegas_of_plane_wave(problem).first, omega};
   yee::check_presets(problem, space.domain, key, omegas, lowered.warnings);
 
-  const bool is_sound = space.problem->equation == Equation::wave;
   const auto first_lagging = to_size(std::ranges::count(grid.components, true, &Component::leads));
+  const double bound = largest_wavenumber(*grid.laws, omega);
   double largest = 0;
   Cell where{};
   Box planes = space.cells();
   planes[0] = planes[0].widened(problem.spectrum ? 2 : 0);
   grid.table->for_each(planes, [&](const Box& cells, const double* row) {
-    const yee::Medium leading = grid.medium(row, 0);
     const double inertia = grid.medium(row, first_lagging)[yee::permeability];
-    // Damping does not shorten a sound wave, and light does not travel in a metal.
-    if (leading[yee::permittivity] == 0 || (!is_sound && leading.is_opaque(omega))) return;
-    const double k = omega * std::sqrt(inertia * (is_sound ? leading[yee::permittivity]
-                                                           : leading.permittivity_at(omega)[0]));
+    const double k = lesser(bound, wavenumber_in(problem, grid.medium(row, 0), inertia, omega));
     if (k > largest * (1 + 1e-9)) where = corner(cells);
     largest = greater(largest, k);
   });

@@ -45,6 +45,7 @@ struct CellSurvey {
   Stability stability;
   double longest_limit = 0;
   Zone cut_cells;
+  AbsorberSpeeds speeds{};
 };
 
 CellSurvey survey_cells(StaggeredGrid& grid) {
@@ -67,6 +68,7 @@ CellSurvey survey_cells(StaggeredGrid& grid) {
           if (medium.pole_count() > 0) extend(poles, cells);
         }
         if (is_coupled(grid, row)) extend(cut, cells);
+        note_speed(space, cells, grid.speed(row), survey.speeds);
         survey.longest_limit = greater(survey.longest_limit, grid.limit(row));
         return grid.limit(row);
       });
@@ -218,7 +220,7 @@ Lowered lower_waves(const ProblemPtr& problem, const LowerOptions& options) {
               grid->maps};
   parts.zones[pole_zone] = grid->poles;
   parts.zones[cut_zone] = survey.cut_cells;
-  add_absorbers(*grid, parts);
+  add_absorbers(*grid, survey.speeds, parts);
   add_wave_sources(*grid, parts, lowered);
   std::ranges::copy_if(
       parts.sources, std::back_inserter(grid->lagging_sources),

@@ -32,6 +32,7 @@ class ShapePlacer {
     for (const ShapeRequest& shape : problem_.shapes) {
       count += real(shape.count[0]) * real(shape.count[1]) * real(shape.count[2]);
       check_count(shape, count);
+      check_steps(shape);
     }
     for (const ShapeRequest& shape : problem_.shapes) add_lattice(shape);
     return std::move(solids_);
@@ -44,6 +45,17 @@ class ShapePlacer {
                          fmt::format("there are {:.0f} shapes or more, with their repeats and "
                                      "periodic images, and the limit is {}; use fewer",
                                      count, limits::shapes));
+  }
+
+  // Every cell would have to look at all the copies that lie on top of each other.
+  void check_steps(const ShapeRequest& shape) const {
+    for (std::size_t a = 0; a < dimensions_; ++a) {
+      if (shape.count[a] == 1 || std::abs(shape.step[a]) >= axes_[a].grid.spacing / 16) continue;
+      throw problem_.error(shape.layer.key + ".repeat.step",
+                           fmt::format("along {}, a step of {:g} is less than a sixteenth of a "
+                                       "cell; check its units, or give a count of 1",
+                                       axis_names[a], shape.step[a]));
+    }
   }
 
   double position(std::size_t axis, double coordinate) const {

@@ -94,7 +94,7 @@ def test_a_monitor_s_name_may_be_any_text(lockstep):
         (DRIVEN, "shapes.0.sphere.radius=0", "radius: must be positive"),
         (DRIVEN, "shapes.0.sphere.center=[1, 1, 1]", "has 3 items, but the grid has 2 axes"),
         (shaped({"sphere": {"centre": [1, 1], "radius": 1}}), "did you mean 'center'?"),
-        (shaped({"sphere": {"center": [1, 1], "diameter": 1}}), "center or radius"),
+        (shaped({"sphere": {"center": [1, 1], "diameter": 1}}), "a `radius`"),
         (shaped({}), "give box, sphere, circle, cylinder or polygon"),
         (shaped(box([0, 0], [1, 1]) | ball([1, 1], 1)), "cannot be given with"),
         (shaped(box([1, 1], [0, 2])), "along x, `to` (0) lies before `from` (1); swap them"),

@@ -33,6 +33,7 @@ typedef struct PatchPlane {
 } PatchPlane;
 
 enum { ZONES = 5 };
+enum { LINE_VALUES = 16 };  // at least those of a cache line
 
 // A zone's rows or columns: those from `begin` to `end` that are not in the gap.
 typedef struct ZoneSide {

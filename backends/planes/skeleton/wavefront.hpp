@@ -92,59 +92,60 @@ LOCKSTEP_INLINE Index cell_position(const PlaneArguments* args, int field, int z
          rank_on_side(&own->columns, column);
 }
 
-// A profile's zone has the number of its axis.
-LOCKSTEP_INLINE real profile_value(const PlaneArguments* args, int field, int zone, int rank,
-                                   int row, int column) {
-  const KernelZone* own = &args->launch.zones[zone];
-  return profile_of(args, zone,
-                    field)[zone == 0                       ? rank
-                           : zone == args->launch.row_axis ? rank_on_side(&own->rows, row)
-                                                           : rank_on_side(&own->columns, column)];
-}
-
-LOCKSTEP_INLINE void load_cells(const PlaneArguments* args, const Visit* visit, int field,
-                                int zone) {
+// A profile's zone has the number of its axis. Along any but x, it is the same in all planes, so
+// its ring has only one, which is filled when the tile's `first` plane is loaded.
+LOCKSTEP_INLINE void load_profile(const PlaneArguments* args, const Visit* visit, int field,
+                                  int zone, bool first) {
   const PlaneLaunch* launch = &args->launch;
-  const Index held = held_plane(args, visit->plane);
-  const int rank = zone < 0 ? 0 : rank_in_zone(args, zone, held);
-  if (rank < 0) return;
+  const int rank = zone == 0 ? rank_in_zone(args, 0, held_plane(args, visit->plane)) : 0;
+  if (zone == 0 ? rank < 0 : !first) return;
+  const KernelZone* own = &launch->zones[zone];
+  GLOBAL const real* profile = profile_of(args, zone, field);
   FOR_ROWS(visit->cells) {
     const int own_row = wrapped(row, launch->rows);
     if (!has_row(launch, zone, own_row)) continue;
     GLOBAL real* to = visit->memory + (visit->at[field] + row * launch->pitch);
     FOR_COLUMNS(visit->cells) {
-      const int own = wrapped(column, launch->columns);
-      next = SERIAL ? lesser(visit->cells.column_end, column + columns_alike(launch, zone, own))
-                    : column + 1;
-      if (!has_column(launch, zone, own)) continue;
-      if (field >= launch->fields) {
-        for (int i = column; i < next; ++i)
-          to[i] = profile_value(args, field, zone, rank, own_row, own + i - column);
-        continue;
-      }
-      GLOBAL const real* from =
-          (GLOBAL const real*)args->in + cell_position(args, field, zone, held, rank, own_row, own);
-      for (int i = column; i < next; ++i) to[i] = from[i - column];
+      const int own_column = wrapped(column, launch->columns);
+      next = SERIAL && zone == 0 ? visit->cells.column_end : column + 1;
+      if (zone > 0 && !has_column(launch, zone, own_column)) continue;
+      const real value =
+          profile[zone == 0                  ? rank
+                  : zone == launch->row_axis ? rank_on_side(&own->rows, own_row)
+                                             : rank_on_side(&own->columns, own_column)];
+      for (int i = column; i < next; ++i) to[i] = value;
     }
   }
 }
 
-LOCKSTEP_INLINE void store_cells(const PlaneArguments* args, const Visit* visit, int ring,
-                                 int field, int zone) {
+// Copies a field between the state and a ring. A serial block takes a rectangle at a time.
+LOCKSTEP_INLINE void copy_cells(const PlaneArguments* args, const Visit* visit, Rectangle cells,
+                                int ring, int field, int zone, bool loads) {
   const PlaneLaunch* launch = &args->launch;
-  const int rank = zone < 0 ? 0 : rank_in_zone(args, zone, visit->plane);
+  const Index held = loads ? held_plane(args, visit->plane) : visit->plane;
+  const int rank = zone < 0 ? 0 : rank_in_zone(args, zone, held);
   if (rank < 0) return;
-  FOR_ROWS(visit->patch) {
-    if (!has_row(launch, zone, row)) continue;
-    GLOBAL const real* from = visit->memory + (visit->at[ring] + row * launch->pitch);
-    FOR_COLUMNS(visit->patch) {
-      next = SERIAL ? lesser(visit->patch.column_end, column + columns_alike(launch, zone, column))
-                    : column + 1;
-      if (!has_column(launch, zone, column)) continue;
-      GLOBAL real* to = (GLOBAL real*)args->out +
-                        cell_position(args, field, zone, visit->plane, rank, row, column);
-      for (int i = column; i < next; ++i) to[i - column] = from[i];
+  const int width = zone < 0 ? launch->columns : launch->zones[zone].width;
+  FOR_ROWS(cells) {
+    const int own_row = wrapped(row, launch->rows);
+    const int rows = SERIAL ? lesser(cells.row_end - row, rows_alike(launch, zone, own_row)) : 1;
+    FOR_COLUMNS(cells) {
+      const int own = wrapped(column, launch->columns);
+      next =
+          SERIAL ? lesser(cells.column_end, column + columns_alike(launch, zone, own)) : column + 1;
+      if (!has_row(launch, zone, own_row) || !has_column(launch, zone, own)) continue;
+      const Index position = cell_position(args, field, zone, held, rank, own_row, own);
+      GLOBAL real* kept = visit->memory + (visit->at[ring] + row * launch->pitch + column);
+      GLOBAL const real* from = loads ? (GLOBAL const real*)args->in + position : kept;
+      GLOBAL real* to = loads ? kept : (GLOBAL real*)args->out + position;
+      for (int k = 0; k < rows; ++k) {
+        LOCKSTEP_INDEPENDENT
+        for (int i = 0; i < next - column; ++i) to[i] = from[i];
+        from += loads ? width : launch->pitch;
+        to += loads ? launch->pitch : width;
+      }
     }
+    row += rows - 1;
   }
 }
 
@@ -178,7 +179,7 @@ LOCKSTEP_INLINE void take_stage(const PlaneArguments* args, const Visit* visit,
       const unsigned entry = PLANE_TABLE(unsigned, maps)[first + own];
       if (SERIAL) next = lesser(next, column + PLANE_TABLE(int, run_ends)[first + own] - own);
       // A long run is faster if its vectors do not straddle cache lines.
-      const int unaligned = (visit->patch.left - column) & (32 / (int)sizeof(real) - 1);
+      const int unaligned = -column & (32 / (int)sizeof(real) - 1);
       if (unaligned > 0 && next - column > 64) next = column + unaligned;
       step_cells(args, 2 * sweep->stage + (int)(entry & 1), visit->memory, visit->at,
                  PLANE_TABLE(real, values) + (Index)(entry / 2) * launch->row_values, signals,
@@ -232,7 +233,8 @@ LOCKSTEP_INLINE void sweep_plane(const PlaneArguments* args, Visit* visit, const
   GLOBAL const RingUse* rings = PLANE_TABLE(RingUse, rings) + sweep->read_begin;
   const int writes = sweep->write_begin - sweep->read_begin;
   const int count = sweep->write_end - sweep->read_begin;
-  const int corner = visit->patch.top * launch->pitch + visit->patch.left;
+  // Column 0 would lie at the start of a cache line.
+  const int corner = visit->patch.top * launch->pitch + (visit->patch.left & -LINE_VALUES);
   for (int ring = 0; ring < count; ++ring) {
     const unsigned turn = (unsigned)(visit->plane - first + rings[ring].shift);
     visit->at[ring] =
@@ -244,8 +246,11 @@ LOCKSTEP_INLINE void sweep_plane(const PlaneArguments* args, Visit* visit, const
   for (int ring = writes; ring < count; ++ring) {
     if (!exists) {
       if (rings[ring].zone < 0) clear_cells(args, visit, ring);
+    } else if (sweep->step < 0 && ring >= launch->fields) {
+      load_profile(args, visit, ring, rings[ring].zone,
+                   visit->plane == first || !plane_exists(args, visit->plane - 1));
     } else if (sweep->step < 0) {
-      load_cells(args, visit, ring, rings[ring].zone);
+      copy_cells(args, visit, visit->cells, ring, ring, rings[ring].zone, true);
     } else if (rings[ring].field >= 0 && rings[ring].zone < 0) {
       drive_cells(args, visit, ring, rings[ring].field, sweep->step);
     }
@@ -258,7 +263,10 @@ LOCKSTEP_INLINE void deliver_plane(const PlaneArguments* args, const Visit* visi
     const RingUse ring = PLANE_TABLE(RingUse, rings)[use];
     if (ring.field < 0) continue;
     if (sweep->step + 1 == args->launch.steps) {
-      store_cells(args, visit, use - sweep->read_begin, ring.field, ring.zone);
+      const Patch* patch = &visit->patch;
+      const Rectangle cells = {patch->row_begin, patch->row_end, patch->column_begin,
+                               patch->column_end};
+      copy_cells(args, visit, cells, use - sweep->read_begin, ring.field, ring.zone, false);
     } else {
       tap_cells(args, visit, use - sweep->read_begin, ring.field, sweep->step + 1);
     }

@@ -187,6 +187,16 @@ TEST_F(GpuBlocks, StreamThroughAVolumeOfHeat) {
   expect_conformance(*backend_, plane_cases_of(heat_3d, Precision::f64));
 }
 
+TEST_F(GpuBlocks, StreamThroughAbsorbersAndCutCells) {
+  const Physics open{Physics::Kind::maxwell_hz, 2, false, 0, true, true};
+  expect_conformance(*backend_, plane_cases_of(open, Precision::f32));
+}
+
+TEST_F(GpuBlocks, StreamThroughAbsorbersInAVolume) {
+  const Physics open{Physics::Kind::acoustics, 3, false, 0, true};
+  expect_conformance(*backend_, plane_cases_of(open, Precision::f64));
+}
+
 TEST_F(GpuBlocks, StreamThroughAUsersVolume) {
   std::vector<ConformanceCase> cases = plane_cases(false);
   std::erase_if(cases, [](const ConformanceCase& test) {

@@ -70,6 +70,7 @@ class SlippingDevice final : public Device {
       inner->advance(pass);
       slip(*inner, pass, [&](Index cell) { return 8 * (pass.advances.front().origin + cell); });
     }
+    void add_sample(const FourierPass& pass) override { inner->add_sample(pass); }
     EventPtr record() override { return inner->record(); }
     void wait(const Event& event) override { inner->wait(event); }
     std::unique_ptr<Queue> inner;
