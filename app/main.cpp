@@ -35,6 +35,8 @@ void occupy_closed_streams() {
   }
 }
 
+RunError unwritable_stdout() { return RunError("could not write to stdout; check where it goes"); }
+
 ExitStatus run_program(int count, char** words) {
   Arguments arguments;
   Ranks* ranks = &solo();
@@ -45,12 +47,11 @@ ExitStatus run_program(int count, char** words) {
     std::signal(SIGXFSZ, SIG_IGN);
     ranks = &join_ranks();
     const ExitStatus status = parse_command_line(count, words, arguments)(*ranks);
-    if (std::fflush(stdout) != 0 && !reader_has_gone(errno))
-      throw RunError("could not write to stdout; check where it goes");
+    if (std::fflush(stdout) != 0 && !reader_has_gone(errno)) throw unwritable_stdout();
     ranks->finish();
     return status;
   } catch (const std::exception&) {
-    const Error error = current_error();
+    const Error error = std::ferror(stdout) != 0 ? unwritable_stdout() : current_error();
     if (!ranks->is_root()) ranks->report(error);
     print_error(error.what());
     if (arguments.json) print_json(error);

@@ -128,8 +128,8 @@ Chunks PlaneLayout::chunks(Index planes, Index steps, Index slow_patches) const 
   };
   const auto time_of = [&](const Chunks& cut) {
     // Tiles differ in their times, so the last of many blocks ends late.
-    return (real(ceil_div(cut.tiles, concurrent_blocks)) + (concurrent_blocks > 1 ? 0.25 : 0)) *
-           real(cut.fast + overhead);
+    const double lateness = concurrent_blocks == 1 ? 0 : rows == 1 ? 0.05 : 0.25;
+    return (real(ceil_div(cut.tiles, concurrent_blocks)) + lateness) * real(cut.fast + overhead);
   };
   Chunks best = cut_into(1);
   const Index most = lesser(planes, 1 + 8 * concurrent_blocks / std::ssize(patches));

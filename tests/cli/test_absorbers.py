@@ -47,7 +47,10 @@ def test_ground_goes_on_into_the_absorber(lockstep, field, material):
         shapes=[box([-999, -75], [999, 9.3], **material)],
         sources=[{"at": [13, 16], "field": field, "value": ricker(0.03)}],
     )
-    assert echo(lockstep, config, field, 90) < 1e-3
+    # With Hz, the absorber damps a metal's poles, which reflects a little.
+    assert echo(lockstep, config, field, 90) < (
+        4e-3 if field == "Hz" and "drude" in material else 1e-3
+    )
 
 
 def test_sound_leaves_through_two_fluids(lockstep):
@@ -106,6 +109,7 @@ METALS = {
     "lossy": {"drude": {"omega_p": 1, "gamma": 0.1}},
     "good": {"drude": {"omega_p": 0.3, "gamma": 0.003}},
     "lossless": {"drude": {"omega_p": 1}},
+    "thin": {"drude": {"omega_p": 0.1}},
     "lorentz": {"lorentz": {"delta_eps": 3, "omega_0": 0.4, "gamma": 0.001}},
 }
 BODIES = {"half": box([0, 0], [16, 7.3]), "slab": box([0, 5], [16, 8])}

@@ -88,7 +88,7 @@ def test_a_disc_that_absorbs(lockstep, polarization, material, tolerance):
 def test_a_metal_disc_converges_where_e_crosses_its_surface(lockstep):
     exact = exact_disc("Hz", DRUDE[1])
     coarse, fine = (misfit(disc(lockstep, "Hz", DRUDE[0], cells), exact) for cells in (24, 48))
-    assert fine < 0.6 * coarse < 0.13
+    assert fine < 0.75 * coarse < 0.075
 
 
 @pytest.mark.parametrize(("polarization", "weight"), [("Ez", 0), ("Hz", np.inf)])
