@@ -18,7 +18,7 @@ lockstep_library(model
     multidim/absorbers.cpp multidim/custom.cpp multidim/cuts.cpp multidim/diagnostics.cpp
     multidim/heat.cpp multidim/incident_line.cpp multidim/materials.cpp multidim/mixture.cpp
     multidim/multidim.cpp multidim/off_diagonal.cpp multidim/plane_wave.cpp multidim/row_table.cpp
-    multidim/sources.cpp multidim/space.cpp multidim/staggered.cpp multidim/staggered_rows.cpp
+    multidim/screening.cpp multidim/sources.cpp multidim/space.cpp multidim/staggered.cpp multidim/staggered_rows.cpp
     multidim/start.cpp multidim/wave_diagnostics.cpp multidim/waves.cpp multidim/wavelengths.cpp
     shapes/outline.cpp shapes/placement.cpp shapes/scene.cpp shapes/solid.cpp
     schrodinger/diagnostics.cpp schrodinger/discretise.cpp schrodinger/warnings.cpp

@@ -56,7 +56,8 @@ class CpuQueue final : public HostQueue {
 
   void advance(const Pass& pass) override {
     if (const auto* planes = dynamic_cast<const CpuPlanes*>(pass.program)) {
-      const planes::PlaneArguments args = planes->arguments(pass, *this, HostBuffer::address);
+      const planes::PlaneArguments args =
+          planes->arguments(pass, *this, block_memory_, HostBuffer::address);
       return parallel_for(args.launch.blocks, [&](Index block) {
         sweep_on_host(*planes, args, block, planes->code.functions());
       });
@@ -113,6 +114,7 @@ class CpuQueue final : public HostQueue {
   }
 
   CpuTarget target_;
+  planes::BlockMemory block_memory_;
 };
 
 class CpuDevice final : public HostDevice {

@@ -136,7 +136,8 @@ class CudaQueue final : public Queue {
 
   void advance(const Pass& pass) override {
     if (const auto* planes = dynamic_cast<const CudaPlaneProgram*>(pass.program)) {
-      planes::PlaneArguments args = planes->arguments(pass, *this, DeviceMemory::address);
+      planes::PlaneArguments args =
+          planes->arguments(pass, *this, block_memory_, DeviceMemory::address);
       void* arguments[] = {&args};
       return launch(planes->kernel, args.launch.blocks, planes->threads(), arguments,
                     planes->shared_bytes());
@@ -191,6 +192,7 @@ class CudaQueue final : public Queue {
   }
 
   int device_;
+  planes::BlockMemory block_memory_;
   cuda::Stream stream_;
 };
 

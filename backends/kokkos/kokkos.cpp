@@ -112,7 +112,7 @@ class KokkosQueue final : public Queue {
   void advance(const Pass& pass) override {
     if (const auto* planes = dynamic_cast<const planes::PlaneProgram*>(pass.program)) {
       const planes::PlaneArguments arguments =
-          planes->arguments(pass, *this, DeviceMemory::address);
+          planes->arguments(pass, *this, block_memory_, DeviceMemory::address);
       const std::lock_guard lock(kokkos_mutex);
       return launch(instance_.space, *planes, arguments);
     }
@@ -133,6 +133,7 @@ class KokkosQueue final : public Queue {
   void wait(const Event& event) override { instance_.wait(event); }
 
  private:
+  planes::BlockMemory block_memory_;
   Instance instance_;
 };
 

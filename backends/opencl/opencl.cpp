@@ -165,7 +165,7 @@ class ClQueue final : public Queue {
     if (const auto* planes = dynamic_cast<const ClPlaneProgram*>(pass.program)) {
       const planes::PlaneLaunch parameters = planes->prepare(pass);
       set_arguments(planes->kernel, parameters, planes->tables(), pass);
-      if (const Buffer* memory = planes->block_memory(parameters, *this))
+      if (const Buffer* memory = planes->block_memory(parameters, *this, block_memory_))
         check(planes->kernel.setArg(6, ClBuffer::of(*memory)), "set an argument");
       return launch(planes->kernel, parameters.blocks, planes->threads());
     }
@@ -225,6 +225,7 @@ class ClQueue final : public Queue {
   std::shared_ptr<Builder> builder_;
   std::map<Precision, cl::Kernel> fourier_kernels_;
   bool on_cpu_;
+  planes::BlockMemory block_memory_;
 };
 
 class ClDevice final : public Device {

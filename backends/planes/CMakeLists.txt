@@ -4,7 +4,7 @@ lockstep_library(planes
   PUBLIC lockstep_tiling)
 lockstep_embed(lockstep_planes plane_skeleton
   skeleton/tables.hpp skeleton/common.hpp skeleton/wavefront.hpp skeleton/thread_cells.hpp
-  skeleton/thread_zones.hpp)
+  skeleton/thread_sources.hpp skeleton/thread_zones.hpp)
 
 # The built-in updates are printed as users' are, and that source is compiled with Lockstep.
 add_executable(lockstep_print_kernels print_kernels.cpp)

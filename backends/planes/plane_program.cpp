@@ -172,18 +172,18 @@ PlaneLaunch PlaneProgram::prepare(const Pass& pass) const {
   return launch;
 }
 
-Buffer* PlaneProgram::block_memory(const PlaneLaunch& launch, Queue& queue) const {
+Buffer* PlaneProgram::block_memory(const PlaneLaunch& launch, Queue& queue,
+                                   BlockMemory& memory) const {
   if (target_.streaming) return nullptr;
-  BlockMemory& memory = memory_[&queue];
-  if (memory.blocks < launch.blocks) {
+  const Index bytes = launch.blocks * launch.block_values * value_bytes(precision());
+  if (memory.bytes < bytes) {
     queue.finish();  // its last launch may still use the smaller buffer
-    memory = {device_.allocate(launch.blocks * launch.block_values * value_bytes(precision())),
-              launch.blocks};
+    memory = {device_.allocate(bytes), bytes};
   }
   return memory.buffer.get();
 }
 
-PlaneArguments PlaneProgram::arguments(const Pass& pass, Queue& queue,
+PlaneArguments PlaneProgram::arguments(const Pass& pass, Queue& queue, BlockMemory& memory,
                                        Byte* (*address)(const Buffer*)) const {
   const PlaneLaunch launch = prepare(pass);
   return {launch,
@@ -192,7 +192,7 @@ PlaneArguments PlaneProgram::arguments(const Pass& pass, Queue& queue,
           address(pass.out),
           address(pass.signals),
           address(pass.samples),
-          address(block_memory(launch, queue))};
+          address(block_memory(launch, queue, memory))};
 }
 
 }  // namespace lockstep::planes

@@ -1,12 +1,16 @@
 // The Program of every backend but `reference`, in two and three dimensions.
 #pragma once
 
-#include <map>
-
 #include "backends/planes/layout.hpp"
 #include "backends/tiling/row_loop.hpp"
 
 namespace lockstep::planes {
+
+// The rings of the blocks that one queue launches. All programs on that queue share them.
+struct BlockMemory {
+  std::unique_ptr<Buffer> buffer;
+  Index bytes = 0;
+};
 
 class PlaneProgram : public Program {
  public:
@@ -32,17 +36,13 @@ class PlaneProgram : public Program {
 
   // The launch of a pass, which may turn out to have no blocks.
   PlaneLaunch prepare(const Pass& pass) const;
-  // The memory of the blocks that one queue launches; null if they need none.
-  Buffer* block_memory(const PlaneLaunch& launch, Queue& queue) const;
+  // Enlarges the queue's memory for a launch, and returns it; null if the blocks need none.
+  Buffer* block_memory(const PlaneLaunch& launch, Queue& queue, BlockMemory& memory) const;
   // Both, with the buffers' addresses, on a device that has pointers. `address` maps null to null.
-  PlaneArguments arguments(const Pass& pass, Queue& queue, Byte* (*address)(const Buffer*)) const;
+  PlaneArguments arguments(const Pass& pass, Queue& queue, BlockMemory& memory,
+                           Byte* (*address)(const Buffer*)) const;
 
  private:
-  struct BlockMemory {
-    std::unique_ptr<Buffer> buffer;
-    Index blocks = 0;
-  };
-
   Device& device_;
   const Scheme& scheme_;
   Target target_;
@@ -51,7 +51,6 @@ class PlaneProgram : public Program {
   PlaneLaunch launch_{};  // all that is the same in every pass
   Index bytes_ = 0;
   std::unique_ptr<Buffer> tables_;
-  mutable std::map<const Queue*, BlockMemory> memory_;
 };
 
 }  // namespace lockstep::planes

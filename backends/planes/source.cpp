@@ -98,11 +98,11 @@ std::string streaming_source(const Update& update, const StreamingShape& shape) 
   return fmt::format(
       "enum {{ WARPS = {}, ROWS = {}, COLUMNS = {}, DEPTH = {}, BLOCKS = {}, FIELDS = {}, "
       "CONFINED = {}, PROFILES = {}, KEPT_PLANES = {}, ROW_VALUES = {}, WALL_TESTS = {:d} "
-      "}};\n{}{}{}",
+      "}};\n{}{}{}{}",
       shape.warps, shape.rows, shape.columns, shape.depth, shape.blocks, size.dense(),
       size.confined, size.profiles, std::bit_ceil(to_size((shape.depth - 1) * size.reach + 1)),
       row_values(size), std::ranges::any_of(update.program().stages, has_walls),
-      skeleton_file("thread_cells"),
+      skeleton_file("thread_cells"), skeleton_file("thread_sources"),
       update.program().zones.empty() ? "" : skeleton_file("thread_zones"),
       print_streaming_kernel(update, shape));
 }

@@ -200,8 +200,8 @@ std::string StreamingStages::arithmetic(const Schedule::Stage& stage, Loop loop)
     head = fmt::format("GLOBAL const unsigned* entries = entries_of(args, map{});\n", stage.lag);
     if (is_sparse) head += "const unsigned exceptions = cells_at_walls(&own, entries);\n";
   }
-  if (is_sparse) rows = "if (!in_whole_warp(exceptions == 0)) ";
-  return "{\n" + head + rows + "{\n" + fetches.text + body + carries + "}\n}\n";
+  head += is_sparse ? "if (!in_whole_warp(exceptions == 0)) " : rows;
+  return "{\n" + head + "{\n" + fetches.text + body + carries + "}\n}\n";
 }
 
 // The dense fields pass on unchanged outside the zone.

@@ -101,7 +101,7 @@ Index SignalStart::peak_step() const {
   return step;
 }
 
-// Passes end at each sample, and their depths divide 12.
+// Passes end at each sample, and most of their depths divide 12.
 Index longest_stride(std::span<const SignalStart> starts, double largest_angle) {
   const Index most = floor_index(lesser(2 * pi / (2.2 * largest_angle), 1e6));
   const auto shorter = [](Index stride) {

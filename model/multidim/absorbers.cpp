@@ -59,8 +59,15 @@ void add_ends(Space& space) {
 }
 
 void choose_damping_ends(Space& space, const std::vector<MaterialLaw>& laws) {
-  unsigned varying = space.domain.segments.size() > 1 ? 1 : 0;
-  for (const MaterialLaw& law : laws) varying |= law.axes();
+  // Beyond the grid of a plane wave, the media are uniform.
+  if (space.problem->plane_wave()) return;
+  const auto varying_in = [&](const std::vector<Segment>& segments) {
+    unsigned axes = 0;
+    for (const Segment& segment : segments) axes |= laws[to_size(segment.medium)].axes();
+    return axes;
+  };
+  const unsigned in_layers =
+      varying_in(space.domain.segments) | unsigned{space.domain.segments.size() > 1};
   Region grid{};
   for (std::size_t a = 0; a < 3; ++a) grid.high[a] = real(space.axes[a].grid.cells);
   for (std::size_t a = 0; a < space.dimensions; ++a) {
@@ -69,6 +76,8 @@ void choose_damping_ends(Space& space, const std::vector<MaterialLaw>& laws) {
       const double wall = side == 0 ? 0 : grid.high[a];
       const Region face = grid.with(a, wall - 0.5, wall + 0.5);
       const Scene::Nearby shapes = space.scene->near(face);
+      const unsigned varying =
+          in_layers | (shapes.solids.empty() ? 0 : varying_in(space.domain.shapes));
       for (std::size_t b = 0; b < space.dimensions; ++b) {
         space.axes[a].damps_poles[side] |=
             b != a && (has_bit(varying, b) || space.scene->varies_along(shapes, face, b));
@@ -77,8 +86,8 @@ void choose_damping_ends(Space& space, const std::vector<MaterialLaw>& laws) {
   }
 }
 
-// Such a wave grows at less than half the layer's rate, and than the width of the band in which the
-// pole makes the permittivity negative.
+// The waves that a layer amplifies grow at less than half its rate, and at less than the width of
+// the band in which the pole makes the permittivity negative.
 void damp_poles(const Space& space, const Point& node, int slots, double* medium) {
   double rate = 0;
   for (std::size_t a = 0; a < space.dimensions; ++a) {

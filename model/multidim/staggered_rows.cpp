@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "model/math.hpp"
 #include "model/multidim/absorbers.hpp"
+#include "model/multidim/screening.hpp"
 
 namespace lockstep::multidim {
 namespace {
@@ -97,53 +99,19 @@ void StaggeredRows::add_cut(const Component& component, const Region& region, Mi
   std::copy(means.begin() + yee::first_pole, means.begin() + columns, block + yee::first_pole);
   const bool is_plain = maxwell && yee::Medium(block, slots).pole_count() == 0;
   block[yee::permittivity] = is_plain ? averaged(electric()) : means[yee::permittivity];
-  if (maxwell && !is_plain) screen_poles(region, direction, mixture, block);
-  if (!is_plain || block[yee::conductivity] == 0) return;
-
-  // A weak loss is the imaginary part of the permittivity, so it takes the slope of the same mean.
-  double in_series = 0;
-  mixture.for_each_part(region, [&](int, const double* quantities, double share) {
-    in_series += share * quantities[yee::conductivity] / square(quantities[yee::permittivity]);
-  });
-  const double parallel = 1 / means[yee::permittivity], series = means[to_size(columns)];
-  if (series < parallel * (1 + 1e-9)) return;
-  const double normal =
-      std::clamp((1 / block[yee::permittivity] - parallel) / (series - parallel), 0.0, 1.0);
-  block[yee::conductivity] =
-      square(block[yee::permittivity]) *
-      (normal * in_series + (1 - normal) * means[yee::conductivity] * square(parallel));
+  if (maxwell && !is_plain) screen_poles(mixture, region, direction, slots, block);
+  if (is_plain && block[yee::conductivity] > 0)
+    block[yee::conductivity] = screened_conductivity(mixture, region, block[yee::permittivity]);
 }
 
-// Where E crosses the surface of a dispersive material, the charge on it screens the poles. That
-// weakens them and raises their resonances, as in Maxwell Garnett's formula. For one pole and an
-// interface across E, the result is exactly the harmonic mean at every frequency.
-void StaggeredRows::screen_poles(const Region& region, std::size_t direction, Mixture& mixture,
-                                 double* block) const {
-  double plain = 0, host = 0;  // the share that has no poles, and its part of the permittivity
-  mixture.for_each_part(region, [&](int, const double* quantities, double share) {
-    if (yee::Medium(quantities, slots).pole_count() > 0) return;
-    plain += share;
-    host += share * quantities[yee::permittivity];
-  });
-  const double filled = 1 - plain;
-  if (plain == 0 || filled < 1e-9) return;
-  host /= plain;
-  int quantity = yee::first_pole;  // the strength of the first pole that it has
-  while (block[quantity] == 0) quantity += yee::pole_columns;
-  // On discs and spheres of metals, semiconductors and water, the square does best at a slant.
-  const double normal =
-      square(mixture.normal_products(region, quantity, block[quantity])[direction][direction]);
-  const double contrast = (block[yee::permittivity] - host) / filled;
-  const double screening = normal * plain / host;
-  const double reduction = 1 / (1 + screening * contrast);
-  block[yee::permittivity] = host + filled * contrast * reduction;
-  block[yee::conductivity] *= square(reduction);
-  for (double* pole = block + yee::first_pole; pole < block + columns; pole += yee::pole_columns) {
-    const double shift = screening * reduction * pole[yee::strength] / filled;
-    pole[pole[yee::weighted_resonance] < 0 ? yee::weighted_rate : yee::weighted_resonance] +=
-        pole[yee::strength] * shift;
-    for (int k = 0; k < yee::pole_columns; ++k) pole[k] *= square(reduction);
-  }
+// The means of whole halves do not serve where a layer with poles ends.
+bool StaggeredRows::is_cut(const Region& region, Mixture& mixture) const {
+  if (mixture.has_shapes(region)) return true;
+  if (slots == 0 || space.domain.segments.size() == 1) return false;
+  std::set<const double*> parts;
+  mixture.for_each_part(region,
+                        [&](int, const double* quantities, double) { parts.insert(quantities); });
+  return parts.size() > 1;
 }
 
 double StaggeredRows::effective_spacing() const {
@@ -174,7 +142,7 @@ double StaggeredRows::layered_limit(const Surroundings& near) const {
 
 // For light, no mean is faster than its fastest part. For sound, the limit follows from
 // Gershgorin's circles, since a stiff cell may have light faces.
-double StaggeredRows::cut_limit(const Surroundings& near) const {
+double StaggeredRows::cut_limit(const Surroundings& near, const double* blocks) const {
   Mixture& mixture = near.mixture;
   if (!maxwell) {
     double sum = 0;
@@ -196,6 +164,11 @@ double StaggeredRows::cut_limit(const Surroundings& near) const {
                           inverse_permeability =
                               greater(inverse_permeability, quantities[yee::inverse_permeability]);
                         });
+  // A mean of two materials with poles may be a little faster than both.
+  for (const Component& component : components) {
+    if (component.leads && yee::Medium(blocks, slots).pole_count() > 0) parts.push_back(blocks);
+    blocks += block();
+  }
   double least = infinity;
   for (const double* part : parts) {
     std::vector<double> medium(part, part + columns);
@@ -230,14 +203,15 @@ void StaggeredRows::operator()(const Surroundings& near, double* row) const {
     const Region region = space.problem->smoothing == Smoothing::none
                               ? region_around(node, 0, 0x1p-14, space.dimensions)
                               : near.around(component.on_faces);
-    mixture.has_shapes(region) ? add_cut(component, region, mixture, own)
-                               : add_layered(component, near, own);
+    is_cut(region, mixture) ? add_cut(component, region, mixture, own)
+                            : add_layered(component, near, own);
     damp_poles(space, node, slots, own);
   }
-  const bool is_cut =
-      mixture.has_shapes(region_around(position_of(near.cell, 0), 1, 1, space.dimensions));
-  *row++ = is_cut ? cut_limit(near) : layered_limit(near);
-  if (weights == 0 || !is_cut) return;
+  const bool has_cut =
+      is_cut(region_around(position_of(near.cell, 0), 1, 1, space.dimensions), mixture);
+  *row = has_cut ? cut_limit(near, row - limit_column()) : layered_limit(near);
+  ++row;
+  if (weights == 0 || !has_cut) return;
   const Matrix first = off_diagonal_at(*this, near, {});
   for (std::size_t a = 0; a < space.dimensions; ++a) {
     for (const Matrix& corner : {first, off_diagonal_at(*this, near, moved({}, a, 1))}) {

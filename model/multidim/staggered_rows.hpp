@@ -35,10 +35,9 @@ struct StaggeredRows {
   void add_layered(const Component& component, const Surroundings& near, double* block) const;
   void add_cut(const Component& component, const Region& region, Mixture& mixture,
                double* block) const;
-  void screen_poles(const Region& region, std::size_t direction, Mixture& mixture,
-                    double* block) const;
+  bool is_cut(const Region& region, Mixture& mixture) const;
   double layered_limit(const Surroundings& near) const;
-  double cut_limit(const Surroundings& near) const;
+  double cut_limit(const Surroundings& near, const double* blocks) const;
   bool has_width(std::size_t axis) const {
     return space.axes[axis].grid.cells > 1 || !space.axes[axis].periodic;
   }

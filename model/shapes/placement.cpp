@@ -108,26 +108,34 @@ class ShapePlacer {
     warnings_.push_back(problem_.about(shape.layer.key, text));
   }
 
-  void check_thickness(const ShapeRequest& shape, const Solid& solid) {
+  // Returns whether it has warned.
+  bool check_thickness(const ShapeRequest& shape, const Solid& solid) {
     double thinnest = solid.outline ? 4 * solid.outline->area() / solid.outline->perimeter() : 1;
     for (std::size_t a = 0; a < dimensions_; ++a) {
       const bool on_nodes = std::ceil(solid.bounds.low[a]) <= solid.bounds.high[a];
       if (!(shape.is_conductor && solid.is_flat(a) && on_nodes))
         thinnest = lesser(thinnest, solid.bounds.width(a));
     }
-    if (thinnest > 1 - 1e-6) return;
+    if (thinnest > 1 - 1e-6) return false;
     warn(shape,
          fmt::format(
              "it is thinner than a cell ({:.2g} of one), {}", thinnest,
              shape.is_conductor || problem_.equation == Equation::custom
                  ? "and may fall between the nodes; move it onto them, or refine the grid"
                  : "so the grid has only its mean effect; check the units, or refine the grid"));
+    return true;
   }
 
   void add_lattice(const ShapeRequest& shape) {
     const Solid first = solid_of(shape);
     Index inside = 0;
-    bool is_cut = false;
+    bool is_cut = false, is_thin = false;
+    // Copies along a periodic axis wrap round it.
+    Region reached = grid_;
+    for (std::size_t a = 0; a < dimensions_; ++a) {
+      if (axes_[a].beyond == Beyond::images && shape.count[a] > 1)
+        reached = reached.with(a, -far_away, far_away);
+    }
     for (Index n = 0; n < shape.count[0] * shape.count[1] * shape.count[2]; ++n) {
       Solid solid = first;
       Index rest = n;
@@ -137,17 +145,21 @@ class ShapePlacer {
         const double half_cells = snapped_count(std::abs(2 * shift));
         solid =
             solid.moved(a, std::clamp(std::copysign(half_cells, shift) / 2, -far_away, far_away));
+      }
+      const Solid exact = solid;
+      for (std::size_t a = 0; a < dimensions_; ++a) {
         if (solid.bounds.width(a) == 0) {
           solid.bounds = solid.bounds.with(a, solid.bounds.low[a] - sheet_thickness / 2,
                                            solid.bounds.high[a] + sheet_thickness / 2);
         }
       }
-      if (!solid.bounds.overlaps(grid_)) continue;
-      ++inside;
+      if (!solid.bounds.overlaps(reached)) continue;
+      // Whether a conductor meets the nodes depends on where it lies.
+      if (inside++ == 0 || shape.is_conductor) is_thin = is_thin || check_thickness(shape, exact);
       for (std::size_t a = 0; a < dimensions_; ++a) {
         if (axes_[a].beyond != Beyond::medium) continue;
-        is_cut =
-            is_cut || solid.bounds.low[a] < -1e-6 || solid.bounds.high[a] > grid_.high[a] + 1e-6;
+        is_cut = is_cut || solid.bounds.low[a] < -sheet_thickness ||
+                 solid.bounds.high[a] > grid_.high[a] + sheet_thickness;
         solid.bounds = solid.bounds.with(a, greater(solid.bounds.low[a], 0.0),
                                          lesser(solid.bounds.high[a], grid_.high[a]));
       }
@@ -155,7 +167,6 @@ class ShapePlacer {
     }
     if (inside == 0)
       return warn(shape, "it lies outside the grid; check its position and its units");
-    check_thickness(shape, first);
     if (is_cut) {
       warn(shape, problem_.scattering
                       ? "it reaches beyond the grid, and is cut off there; enlarge the grid"

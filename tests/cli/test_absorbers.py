@@ -133,6 +133,23 @@ def test_a_preset_in_the_absorber_is_stable(lockstep, preset):
     assert_dies_away(lockstep, config)
 
 
+@pytest.mark.parametrize("edge", ["141 nm", "143.4 nm"])
+@pytest.mark.parametrize("host", [{"index": 1.45}, {"preset": "fused_silica"}], ids=str)
+@pytest.mark.parametrize("kind", ["layers", "shapes"])
+def test_a_sliver_of_metal_in_a_cut_cell_is_stable(lockstep, kind, host, edge):
+    body = span(0, edge) if kind == "layers" else box([0, 0], [edge, "200 nm"])
+    config = light(
+        [12, 10],
+        "20 nm",
+        "Hz",
+        units="si",
+        material=host,
+        time={"steps": 15000},
+        sources=[{"at": ["153 nm", "44 nm"], "field": "Hz", "value": ricker("500 THz")}],
+    )
+    assert_dies_away(lockstep, config | {kind: [body | {"preset": "silver"}]})
+
+
 @pytest.mark.parametrize(
     "shape", [ball([2.2, 3.1], 5.7), polygon([[-5, 1], [20, 11], [20, 15.3], [-5, 5.2]])]
 )

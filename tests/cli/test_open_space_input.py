@@ -45,6 +45,15 @@ def test_a_sound_config_has_no_warning(lockstep, config):
         (DRIVEN, "shapes.0.sphere.radius=0.02", "shapes.0: it is thinner than a cell (0.4 of one)"),
         (shaped(polygon([[0, 0], [1.5, 1.5], [1.5, 1.52]])), "it is thinner than a cell"),
         (DRIVEN | {"shapes": [box([1.03, 0], [1.03, 1], preset="pec")]}, "between the nodes"),
+        (
+            DRIVEN
+            | {
+                "shapes": [
+                    box([1, 0], [1, 1], preset="pec", repeat={"count": [2, 1], "step": [0.33, 0]})
+                ]
+            },
+            "between the nodes",
+        ),
         (DRIVEN, "shapes.0.sphere.center=[100, 1]", "shapes.0: it lies outside the grid"),
         (DRIVEN, "shapes.0.epsilon=30", "cells a wavelength along x in shapes.0"),
         (DRIVEN, "monitors.0.frequencies=[0.3, 2]", "almost no power at a frequency of 2,"),

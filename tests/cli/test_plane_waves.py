@@ -219,6 +219,46 @@ def test_a_film_on_a_substrate(lockstep, across, polarization, substrate):
     assert error(result["spectrum/A"], 1 - sum(exact)) < 4e-3
 
 
+LOW_BAND = 2 * np.pi / np.linspace(400, 600, 3)
+
+
+def lorentz(strength):
+    material = {"epsilon": 1, "lorentz": {"delta_eps": strength, "omega_0": 0.8}}
+    return material, 1 + strength * 0.64 / (0.64 - LOW_BAND**2)
+
+
+@pytest.mark.parametrize("width", [4.05, 4.5])
+@pytest.mark.parametrize(
+    "host",
+    [({"epsilon": 9, "conductivity": 0.005}, 9 + 0.005j / LOW_BAND), lorentz(2)],
+    ids=["lossy", "dispersive"],
+)
+def test_fine_lamellae_across_e_have_the_harmonic_mean(lockstep, host, width):
+    inclusion = lorentz(1.1)
+    shapes = [box([0, 0], [60, 10], **host[0]), box([0, 0], [60, width], **inclusion[0])]
+    result = run(
+        lockstep, light([60, 10], 1, "Hz", shapes=shapes, spectrum=span(400, 600, points=3))
+    )
+    index = (width / 10 / inclusion[1] + (1 - width / 10) / host[1]) ** -0.5
+    phase = 60 * LOW_BAND * index
+    through = 1 / (np.cos(phase) - 0.5j * (index + 1 / index) * np.sin(phase))
+    back = 0.5 * (index - 1 / index) * np.sin(phase) * through
+    assert error(result["spectrum/R"], np.abs(back) ** 2) < 0.006
+    assert error(result["spectrum/A"], 1 - np.abs(back) ** 2 - np.abs(through) ** 2) < 0.0015
+
+
+def test_a_shape_may_stand_on_a_transparent_plasma(lockstep):
+    band = span(20, 24, points=3, substrate={"epsilon": 4, "drude": {"omega_p": 0.4}})
+    shapes = [box([2, 0], [6, 2], epsilon=1)]
+    result = run(
+        lockstep,
+        light([6, 4], 1, "Hz", shapes=shapes, spectrum=band, time={"steps": 5000}),
+        warned=None,
+    )
+    index = np.sqrt(4 - (0.4 * np.linspace(20, 24, 3) / (2 * np.pi)) ** 2)
+    assert error(result["spectrum/R"], ((index - 1) / (index + 1)) ** 2) < 0.005
+
+
 # On the finer grid, the field in the metal reaches as deep as the absorber's default thickness.
 @pytest.mark.parametrize("spacing", [4e-9, 1.5e-9])
 def test_a_substrate_with_a_complex_index_absorbs(lockstep, spacing):

@@ -18,6 +18,13 @@ def excess(lockstep, shapes, axes=2, **keys):
     return (epsilon - 1) * np.prod(SPACING[:axes])
 
 
+def test_copies_wrap_round_a_periodic_axis(lockstep):
+    disc = ball([4, 10], 1.5, epsilon=2, repeat={"count": [1, 2], "step": [0, 7]})
+    assert excess(lockstep, [disc], boundary="periodic").sum() == pytest.approx(
+        4.5 * np.pi, rel=1e-3
+    )
+
+
 def cylinder(axis):
     return {"cylinder": {"center": MIDDLE, "radius": 2, "height": 3.3, "axis": axis}}
 

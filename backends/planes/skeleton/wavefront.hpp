@@ -301,6 +301,9 @@ LOCKSTEP_INLINE void sweep_tile(const PlaneArguments* args, Index tile, GLOBAL r
       sync_global();
       if (begin <= visit.plane && visit.plane < end) deliver_plane(args, &visit, &sweep);
     }
+    // A zone's stage works in place, so the next plane may be loaded where this one is being
+    // stored.
+    sync_global();
   }
 }
 

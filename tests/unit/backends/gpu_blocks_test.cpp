@@ -192,6 +192,11 @@ TEST_F(GpuBlocks, StreamThroughAbsorbersAndCutCells) {
   expect_conformance(*backend_, plane_cases_of(open, Precision::f32));
 }
 
+TEST_F(GpuBlocks, StreamThroughPoles) {
+  expect_conformance(*backend_,
+                     plane_cases_of({Physics::Kind::maxwell_hz, 2, false, 2}, Precision::f64));
+}
+
 TEST_F(GpuBlocks, StreamThroughAbsorbersInAVolume) {
   const Physics open{Physics::Kind::acoustics, 3, false, 0, true};
   expect_conformance(*backend_, plane_cases_of(open, Precision::f64));
