@@ -17,7 +17,7 @@ def gpu_rates() -> None:
 
 def gpu_monitors() -> None:
     """The same with a pulse, without and with a box of six flux planes at 50 frequencies."""
-    pulse = "{pulse: {from: 0.02, to: 0.03}}"
+    pulse = "{pulse: {from: 33, to: 50}}"  # wavelengths
     settings = {"time.steps": 2400, "sources.0.value": pulse}
     faces = [
         {

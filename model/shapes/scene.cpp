@@ -132,7 +132,7 @@ Scene::Nearby Scene::among(const Nearby& some, const Region& region) const {
   for (const int solid : some.solids) {
     double least = 1, most = 0;
     for_each_piece(region, [&](const Region& piece, double) {
-      const double share = solids_[to_size(solid)].share_of(piece);
+      const double share = solids_[to_size(solid)].share_of(piece, true);
       least = lesser(least, share);
       most = greater(most, share);
     });

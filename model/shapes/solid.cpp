@@ -28,7 +28,7 @@ double share_below(double level, Point widths) {
 
 // The share of a region in the ball of radius 1 round the origin. A small enough piece of its
 // surface is a plane, which is moved by the mean of what the surface curves away from it.
-double share_in_ball(const Region& region) {
+double share_in_ball(const Region& region, bool roughly = false) {
   double nearest = 0, farthest = 0, distance = 0;
   std::size_t longest = 0;
   for (std::size_t a = 0; a < 3; ++a) {
@@ -38,6 +38,7 @@ double share_in_ball(const Region& region) {
     if (region.width(a) > region.width(longest)) longest = a;
   }
   if (nearest >= 1 || farthest <= 1) return nearest >= 1 ? 0 : 1;
+  if (roughly) return 0.5;
   if (region.width(longest) > 0.13) {
     const double middle = region.middle(longest);
     return (share_in_ball(region.with(longest, region.low[longest], middle)) +
@@ -63,7 +64,7 @@ Solid Solid::moved(std::size_t axis, double by) const {
   return copy;
 }
 
-double Solid::share_of(const Region& region) const {
+double Solid::share_of(const Region& region, bool roughly) const {
   if (!bounds.overlaps(region)) return 0;
   Region inside{};
   double share = 1;
@@ -75,7 +76,7 @@ double Solid::share_of(const Region& region) const {
     const double scale = outline ? 1 : 1 / radii[a];
     inside = inside.with(a, (from - centre[a]) * scale, (to - centre[a]) * scale);
   }
-  if (!outline) return round_axes == 0 ? share : share * share_in_ball(inside);
+  if (!outline) return round_axes == 0 ? share : share * share_in_ball(inside, roughly);
   // Rounding may leave nothing of a sliver once it is moved.
   return inside.width(0) > 0 && inside.width(1) > 0 ? share * outline->share_of(inside) : 0;
 }

@@ -24,7 +24,8 @@ struct Solid {
 
   // The share of a region that it fills. That is exactly 0 or 1 if its surface lies elsewhere, and
   // otherwise changes smoothly as the solid grows or moves.
-  double share_of(const Region& region) const;
+  // If it is asked for `roughly`, only 0 and 1 are exact.
+  double share_of(const Region& region, bool roughly = false) const;
   bool contains(const Point& point) const;
 };
 
