@@ -106,10 +106,11 @@ std::shared_ptr<const RowTable> Materials::tabulate(
   return std::make_shared<const RowTable>(cuts_, width, make_plane);
 }
 
-MaterialMaps Materials::maps(std::vector<Property> properties) const {
+MaterialMaps Materials::maps(const std::vector<Property>& properties) const {
   const std::vector<ShapeRequest>& shapes = laws_->space.problem->shapes;
   const bool conducts = std::ranges::any_of(shapes, &ShapeRequest::is_conductor);
   std::vector<MaterialMaps::Map> maps;
+  maps.reserve(properties.size() + 2);
   for (const Property& property : properties) maps.push_back(property.map);
   if (!shapes.empty()) maps.push_back({"shapes", "1"});
   if (conducts) maps.push_back({"pec", "1"});

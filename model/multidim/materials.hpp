@@ -73,7 +73,7 @@ class Materials {
     std::function<double(const double* means)> value;
   };
   // The maps of these, and of the shapes.
-  MaterialMaps maps(std::vector<Property> properties) const;
+  MaterialMaps maps(const std::vector<Property>& properties) const;
 
  private:
   std::shared_ptr<const Laws> laws_;
