@@ -68,10 +68,10 @@ StageProgram StageProgram::interior() const {
   return {rewired, std::move(outputs), zone};
 }
 
-bool StageProgram::changes_nothing() const {
-  return std::ranges::all_of(results, [&](const Result& result) {
-    return graph[to_size(result.node)] == GraphNode{Op::field, result.field};
-  });
+bool StageProgram::is_idle() const {
+  return zone >= 0 && std::ranges::all_of(results, [&](const Result& result) {
+           return graph[to_size(result.node)] == GraphNode{Op::field, result.field};
+         });
 }
 
 std::vector<StageProgram::Neighbours> StageProgram::neighbours() const {

@@ -28,8 +28,8 @@ struct StageProgram {
 
   // The same stage for a cell that is out of reach of the walls.
   StageProgram interior() const;
-  // Whether each result is the field's old value.
-  bool changes_nothing() const;
+  // Whether it works in place, as a zone's stage does, and each result is the field's old value.
+  bool is_idle() const;
   std::vector<Neighbours> neighbours() const;
   auto operator<=>(const StageProgram&) const = default;  // NOLINT(modernize-use-nullptr)
 

@@ -62,7 +62,7 @@ void add_listing(const StageProgram& stage, const std::vector<Line>& lines, int 
 Instructions::Instructions(const UpdateProgram& program) {
   for (const StageProgram& stage : program.stages) {
     const StageProgram interior = stage.interior();
-    if (stage.zone >= 0 && interior.changes_nothing()) {
+    if (interior.is_idle()) {
       listings.emplace_back();
     } else {
       add_listing(interior, lines_of(stage), program.shape.axes, *this);

@@ -7,6 +7,7 @@
 #include "backends/planes/patch_tables.hpp"
 #include "backends/planes/rings.hpp"
 #include "backends/planes/zones.hpp"
+#include "backends/tiling/table_packer.hpp"
 #include "base/error.hpp"
 #include "equations/physics.hpp"
 
@@ -35,8 +36,6 @@ PlaneProgram::PlaneProgram(Device& device, Queue& queue, const Subdomain& subdom
   const std::vector<int> zone_ranks = describe_zones(subdomain, maps.palette, launch_);
   const RingTables rings(program, layout_.schedule, target.in_place());
   const Instructions instructions(program);
-  std::vector<float> rounded;
-  if (precision() == Precision::f32) rounded.assign(maps.palette.begin(), maps.palette.end());
   std::vector<int> run_ends, equal_rows;
   std::vector<PatchPlane> streamed;
   if (target.serial) {
@@ -48,34 +47,25 @@ PlaneProgram::PlaneProgram(Device& device, Queue& queue, const Subdomain& subdom
     launch_.slow_patches = contents.slow_patches;
   }
 
-  std::vector<std::pair<Index, std::span<const std::byte>>> parts;
-  const auto place = [&](const auto& table) {
-    const auto bytes = std::as_bytes(std::span(table));
-    parts.emplace_back(bytes_, bytes);
-    bytes_ += ceil_div(std::ssize(bytes), 64) * 64;
-    return parts.back().first;
-  };
-  launch_.patches_at = place(contents.patches);
-  launch_.sources_at = place(contents.sources);
-  launch_.taps_at = place(contents.taps);
-  launch_.values_at = rounded.empty() ? place(maps.palette) : place(rounded);
-  launch_.map_numbers_at = place(maps.map_numbers);
-  launch_.maps_at = place(maps.maps);
-  launch_.run_ends_at = place(run_ends);
-  launch_.equal_rows_at = place(equal_rows);
-  launch_.patch_planes_at = place(streamed);
-  launch_.zone_ranks_at = place(zone_ranks);
-  launch_.sweeps_at = place(rings.sweeps);
-  launch_.rings_at = place(rings.rings);
+  TablePacker packer;
+  launch_.patches_at = packer.place(contents.patches);
+  launch_.sources_at = packer.place(contents.sources);
+  launch_.taps_at = packer.place(contents.taps);
+  launch_.values_at = packer.place(maps.palette, precision());
+  launch_.map_numbers_at = packer.place(maps.map_numbers);
+  launch_.maps_at = packer.place(maps.maps);
+  launch_.run_ends_at = packer.place(run_ends);
+  launch_.equal_rows_at = packer.place(equal_rows);
+  launch_.patch_planes_at = packer.place(streamed);
+  launch_.zone_ranks_at = packer.place(zone_ranks);
+  launch_.sweeps_at = packer.place(rings.sweeps);
+  launch_.rings_at = packer.place(rings.rings);
   if (target.interprets) {
-    launch_.instructions_at = place(instructions.code);
-    launch_.listings_at = place(instructions.listings);
+    launch_.instructions_at = packer.place(instructions.code);
+    launch_.listings_at = packer.place(instructions.listings);
   }
-  tables_ = device.allocate(bytes_);
-  for (const auto& [at, bytes] : parts) {
-    if (!bytes.empty()) queue.upload(*tables_, at, bytes);
-  }
-  queue.finish();
+  bytes_ = packer.bytes();
+  tables_ = packer.upload(device, queue);
 
   launch_.planes = scheme_.cells;
   launch_.table_begin = subdomain.cells.begin;
@@ -117,7 +107,7 @@ std::vector<RowLoop> PlaneProgram::row_loops() const {
     const std::vector<Line> lines = lines_of(whole);
     for (const StageProgram& stage : {whole.interior(), whole}) {
       RowLoop& loop = loops.emplace_back();
-      if (stage.zone >= 0 && stage.changes_nothing()) continue;
+      if (stage.is_idle()) continue;
       loop.graph = stage.graph;
       for (int n = 0; n < std::ssize(stage.graph); ++n) {
         const GraphNode& node = stage.graph[to_size(n)];

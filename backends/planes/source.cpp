@@ -43,7 +43,7 @@ std::string print_cell_loop(const StageProgram& code, const std::vector<Line>& l
                                        fmt::format("{}[{}]", table, node.index));
     return node.op == Op::at_wall ? fmt::format("(real)({} == {})", value, node.offset[0]) : value;
   });
-  if (code.zone >= 0 && code.changes_nothing()) return "";
+  if (code.is_idle()) return "";
   for (std::size_t k = 0; k < code.results.size(); ++k)
     body += fmt::format("{}[i] = t{};\n", ring(lines.size() + k), code.results[k].node);
   std::string text;

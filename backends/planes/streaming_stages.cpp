@@ -169,7 +169,7 @@ std::string StreamingStages::arithmetic(const Schedule::Stage& stage, Loop loop)
   const StageProgram inner = with_carries(whole.interior(), carried);
   const StageProgram full = with_carries(whole, carried);
   // Such a stage acts only in cells at walls, and few warps have any.
-  const bool is_sparse = whole.zone >= 0 && inner.changes_nothing();
+  const bool is_sparse = inner.is_idle();
   const std::string held = whole.zone < 0 ? "const CoefficientRow* row = &held"
                                           : "GLOBAL const CoefficientRow* row = common.row";
   Fetches fetches;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "backends/tiling/table_packer.hpp"
+
 namespace lockstep {
 namespace {
 
@@ -54,33 +56,18 @@ TiledProgram::TiledProgram(Device& device, Queue& queue, std::span<const Subdoma
 
   std::vector<Tile>& tiles = plan.general;
   tiles.insert(tiles.end(), plan.uniform.begin(), plan.uniform.end());
-  std::vector<float> rounded;
-  if (precision() == Precision::f32) {
-    rounded.reserve(plan.values.size());
-    for (const double value : plan.values) rounded.push_back(static_cast<float>(value));
-  }
 
-  std::vector<std::pair<Index, std::span<const std::byte>>> parts;
-  const auto place = [&](const auto& table) {
-    const auto bytes = std::as_bytes(std::span(table));
-    parts.emplace_back(bytes_, bytes);
-    bytes_ += ceil_div(std::ssize(bytes), 64) * 64;
-    return parts.back().first;
-  };
-  place(tiles);
-  layout_.starts_at = place(plan.starts);
-  layout_.values_at = rounded.empty() ? place(plan.values) : place(rounded);
-  layout_.sources_at = place(plan.sources);
-  layout_.taps_at = place(plan.taps);
-  layout_.advances_at = bytes_;
+  TablePacker packer;
+  packer.place(tiles);
+  layout_.starts_at = packer.place(plan.starts);
+  layout_.values_at = packer.place(plan.values, precision());
+  layout_.sources_at = packer.place(plan.sources);
+  layout_.taps_at = packer.place(plan.taps);
   layout_.batched = subdomains.size() > 1;
-  if (layout_.batched) bytes_ += std::ssize(subdomains) * Index{sizeof(DeviceAdvance)};
-
-  tables_ = device.allocate(bytes_);
-  for (const auto& [at, bytes] : parts) {
-    if (!bytes.empty()) queue.upload(*tables_, at, bytes);
-  }
-  queue.finish();
+  layout_.advances_at =
+      packer.reserve(layout_.batched ? std::ssize(subdomains) * Index{sizeof(DeviceAdvance)} : 0);
+  bytes_ = packer.bytes();
+  tables_ = packer.upload(device, queue);
 }
 
 std::vector<Index> TiledProgram::tile_widths() const {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "engine/machine.hpp"
+#include "engine/split/passes.hpp"
 #include "engine/split/values.hpp"
 
 namespace lockstep {

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "engine/split/passes.hpp"
 #include "engine/split/values.hpp"
 
 namespace lockstep {

@@ -1,6 +1,7 @@
 // The Fourier sums of the planes that one part owns, on its device.
 #pragma once
 
+#include "engine/split/passes.hpp"
 #include "engine/split/values.hpp"
 
 namespace lockstep {
