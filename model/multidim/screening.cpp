@@ -20,11 +20,7 @@ struct Phase {
 // The first has the materials with the strongest poles, and the second all others.
 std::array<Phase, 2> phases_of(Mixture& mixture, const Region& region, int slots) {
   const auto strength_of = [slots](const double* quantities) {
-    double sum = 0;
-    yee::Medium(quantities, slots).for_each_pole([&](const yee::Oscillator& pole) {
-      sum += pole.strength * (pole.is_debye() ? pole.rate : 1);
-    });
-    return sum;
+    return yee::Medium(quantities, slots).total_strength();
   };
   double strongest = 0;
   mixture.for_each_part(region, [&](int, const double* quantities, double) {

@@ -46,11 +46,7 @@ MaterialMaps wave_maps(const Materials& materials, int slots) {
   add(is_given(Property::conductivity), "conductivity", "S/m",
       [](const double* q) { return q[yee::conductivity]; });
   add(slots > 0, "plasma_frequency", "rad/s", [=](const double* q) {
-    double sum = 0;
-    yee::Medium(q, slots).for_each_pole([&](const yee::Oscillator& pole) {
-      sum += pole.strength * (pole.is_debye() ? pole.rate : 1);
-    });
-    return std::sqrt(sum / constants.eps0);
+    return std::sqrt(yee::Medium(q, slots).total_strength() / constants.eps0);
   });
   return materials.maps(maps);
 }

@@ -147,8 +147,7 @@ void fill_wave_start(const StaggeredGrid& grid, const std::vector<NodeStart>& st
           to = state.field(layout.pole_field(static_cast<int>(f), k) + int{pole.first_order})
                    .data() +
                grid.pole_place(state.cells.begin, first);
-          for (Index i = 0; i < count; ++i)
-            to[i] -= own[i] * (pole.first_order ? pole.prompt : pole.drive / (1 + pole.kept));
+          for (Index i = 0; i < count; ++i) to[i] -= own[i] * pole.start_per_e();
         }
       });
     }

@@ -24,6 +24,13 @@ int Medium::pole_count() const {
   return count;
 }
 
+double Medium::total_strength() const {
+  double sum = 0;
+  for_each_pole(
+      [&](const Oscillator& pole) { sum += pole.strength * (pole.is_debye() ? pole.rate : 1); });
+  return sum;
+}
+
 bool Medium::is_lossy() const {
   return row_[conductivity] + row_[drag] + row_[cell_absorption] + row_[face_absorption] > 0;
 }

@@ -57,6 +57,8 @@ class Medium {
   // A matched layer needs the time integral of the conduction current, which a pole can hold.
   bool conducts_as_pole() const { return row_[conductivity] > 0 && row_[cell_absorption] > 0; }
   int pole_count() const;
+  // The sum of the poles' strengths, in which a Debye pole's counts times its rate.
+  double total_strength() const;
   bool is_lossy() const;
   bool is_transparent() const;
 
@@ -93,6 +95,10 @@ struct Cell {
     // state holds the rest.
     double prompt;
     bool first_order;
+
+    // A pole starts at rest if its current is -E times this, or if it is of first order, its
+    // polarisation.
+    double start_per_e() const { return first_order ? prompt : drive / (1 + kept); }
   };
 
   Cell(const Medium& medium, double dt, double dx);

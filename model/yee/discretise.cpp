@@ -140,7 +140,7 @@ void fill_start(const YeeScheme& scheme, const FieldStart& e_start, const FieldS
     for (int k = 0; k < cell.pole_count; ++k) {
       const Cell::Pole& pole = cell.poles[to_size(k)];
       const std::span<double> values = state.field(2 * k + (pole.first_order ? 3 : 2));
-      const double per_e = pole.first_order ? pole.prompt : pole.drive / (1 + pole.kept);
+      const double per_e = pole.start_per_e();
       for (std::size_t i = first; i < end; ++i) values[i] -= per_e * e[i + 1];
     }
   });
