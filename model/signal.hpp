@@ -21,6 +21,12 @@ struct Signal {
   std::shared_ptr<const StepMeans> means = {};
   // False for a part of a user's formula, which may lie in a branch that is not taken.
   bool must_be_finite = true;
+
+  // Sets `means`, unless the function is constant. Heat adds up, so what a step must get right is
+  // the signal's integral.
+  void average_where_needed(double dt, double rest) {
+    if (!function.constant()) means = std::make_shared<StepMeans>(function, dt, rest);
+  }
 };
 
 // Further signals, which are made together.

@@ -62,9 +62,7 @@ void choose_step(Setup& setup, Interval start, const LowerOptions& options, Disc
 void finish_signals(Setup& setup, const FieldStart& start) {
   std::vector<Signal>& signals = setup.inputs.signals;
   const auto average_where_needed = [&](Index number, double rest) {
-    Signal& signal = signals[to_size(number)];
-    if (!signal.function.constant())
-      signal.means = std::make_shared<StepMeans>(signal.function, setup.dt, rest);
+    signals[to_size(number)].average_where_needed(setup.dt, rest);
   };
   for (const Term& term : setup.inputs.gross_power) average_where_needed(term.index, 0);
   for (std::size_t side = 0; side < setup.inputs.walls.size(); ++side) {

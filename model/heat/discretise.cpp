@@ -7,8 +7,7 @@
 namespace lockstep::heat {
 namespace {
 
-// How a wall enters the scheme. A constant temperature outside is held by a ghost cell. One that
-// varies is a source in the cell at the wall, which otherwise sees 0 beyond it.
+// How a wall enters the chain of resistances.
 struct End {
   Side side = Side::left;
   Index cell = 0;  // the one at the wall
@@ -30,20 +29,13 @@ End make_end(const MaterialProfile& materials, Side side, Forcing& forcing) {
     end.padded = true;
     return end;
   }
-  const bool convective = wall.type == Wall::Type::convective;
-  if (convective && wall.h(0) < 0) throw materials.problem().error(wall.key + ".h", "is negative");
-  if (wall.type != Wall::Type::flux) end.outside.film = convective ? 1 / wall.h(0) : 0;
-  const std::optional<double> constant = wall.value.constant();
-  if (constant == 0) return end;
-  if (constant && wall.type != Wall::Type::flux) {
-    end.ghost = constant;
-    end.outside.temperature = {{side == Side::left ? -1 : grid.cells}};
-  } else {
-    const int signal =
-        forcing.add_signal({wall.value, wall.key + (convective ? ".ambient" : ".value")});
-    end.signal = signal;
-    if (wall.type != Wall::Type::flux) end.outside.temperature = {{signal, Term::signal}};
-  }
+  const WallCondition condition = condition_of(materials.problem(), wall, forcing.signals);
+  end.outside.film = condition.film;
+  end.ghost = condition.ghost;
+  if (end.ghost) end.outside.temperature = {{side == Side::left ? -1 : grid.cells}};
+  if (condition.signal < 0) return end;
+  end.signal = condition.signal;
+  if (wall.type != Wall::Type::flux) end.outside.temperature = {{condition.signal, Term::signal}};
   return end;
 }
 
@@ -127,24 +119,18 @@ void add_point_source(Discretisation& parts, HeatNetwork& network, double positi
   }
 }
 
-// Heat adds up, so what a step must get right is the signal's integral.
-void average_where_needed(Signal& signal, double dt, double rest) {
-  if (signal.function.constant()) return;
-  signal.means = std::make_shared<StepMeans>(signal.function, dt, rest);
-}
-
 void add_wall_source(Discretisation& parts, HeatNetwork& network, const End& end,
                      const FieldStart& start, Budget& budget) {
   if (!end.signal) return;
   const bool left = end.side == Side::left;
   Signal& signal = parts.forcing.signals[to_size(*end.signal)];
   if (wall_at(parts.mesh.problem(), end.side).type == Wall::Type::flux) {
-    average_where_needed(signal, parts.clock.dt, 0);
+    signal.average_where_needed(parts.clock.dt, 0);
     budget.gross_power.push_back({*end.signal, Term::signal, 1});
     const double position = left ? 0 : real(parts.mesh.grid.cells);
     return add_point_source(parts, network, position, *end.signal, true);
   }
-  average_where_needed(signal, parts.clock.dt, start.values({end.cell, end.cell + 1})[0]);
+  signal.average_where_needed(parts.clock.dt, start.values({end.cell, end.cell + 1})[0]);
   signal.gain = 1;
   std::array<double, 3> c{};
   parts.coefficients(parts.mesh.table->row(end.cell).data(), c.data());
@@ -161,7 +147,7 @@ LinearForm add_heat_sources(Discretisation& parts, HeatNetwork& network, Budget&
     }
     const auto stretch = locate(mesh.problem(), mesh.domain(), source.key, source.place);
     const int signal = parts.forcing.add_signal(signal_of(mesh.problem(), source));
-    average_where_needed(parts.forcing.signals.back(), parts.clock.dt, 0);
+    parts.forcing.signals.back().average_where_needed(parts.clock.dt, 0);
     Forcing::Coverage coverage{1, 1};
     if (source.place.x) {
       add_point_source(parts, network, stretch.first, signal, false);
@@ -178,6 +164,22 @@ LinearForm add_heat_sources(Discretisation& parts, HeatNetwork& network, Budget&
 }
 
 }  // namespace
+
+WallCondition condition_of(const Problem& problem, const Wall& wall, std::vector<Signal>& signals) {
+  WallCondition outside{wall.type};
+  if (wall.type == Wall::Type::insulated || wall.type == Wall::Type::padding) return outside;
+  const bool convective = wall.type == Wall::Type::convective;
+  if (convective && wall.h(0) < 0) throw problem.error(wall.key + ".h", "is negative");
+  if (wall.type != Wall::Type::flux) outside.film = convective ? 1 / wall.h(0) : 0;
+  if (wall.value.constant() == 0) return outside;
+  if (wall.value.constant() && wall.type != Wall::Type::flux) {
+    outside.ghost = wall.value.constant();
+  } else {
+    outside.signal = static_cast<int>(signals.size());
+    signals.push_back({wall.value, wall.key + (convective ? ".ambient" : ".value")});
+  }
+  return outside;
+}
 
 Discretisation discretise(const ProblemPtr& problem, const LowerOptions& options) {
   std::vector<std::string> warnings;

@@ -30,31 +30,7 @@ double conductance(const double* row, std::size_t axis, int side) {
   return row[first_conductance + 2 * axis + to_size(side)];
 }
 
-// A constant temperature outside a wall is held by ghost cells. One that varies is a source in the
-// cells at the wall, which otherwise see 0 beyond it. So is a flux.
-struct Outside {
-  Wall::Type type = Wall::Type::insulated;
-  double film = infinity;  // the resistance from the wall to it
-  std::optional<double> ghost = {};
-  int signal = -1;
-};
-using Outsides = std::array<std::array<Outside, 2>, 3>;
-
-Outside outside_of(const Problem& problem, const Wall& wall, std::vector<Signal>& signals) {
-  Outside outside{wall.type};
-  if (wall.type == Wall::Type::insulated || wall.type == Wall::Type::padding) return outside;
-  const bool convective = wall.type == Wall::Type::convective;
-  if (convective && wall.h(0) < 0) throw problem.error(wall.key + ".h", "is negative");
-  if (wall.type != Wall::Type::flux) outside.film = convective ? 1 / wall.h(0) : 0;
-  if (wall.value.constant() == 0) return outside;
-  if (wall.value.constant() && wall.type != Wall::Type::flux) {
-    outside.ghost = wall.value.constant();
-  } else {
-    outside.signal = static_cast<int>(signals.size());
-    signals.push_back({wall.value, wall.key + (convective ? ".ambient" : ".value")});
-  }
-  return outside;
-}
+using HeatWalls = std::array<std::array<heat::WallCondition, 2>, 3>;
 
 constexpr Admittance conduction{conductivity_quantity, HeatNetwork::resistivity};
 
@@ -77,7 +53,7 @@ void cut_link(const Space& space, const Surroundings& near, std::size_t axis, in
 }
 
 // Layers lie in series along x, and side by side along the other axes.
-void make_heat_row(const Space& space, const Outsides& outsides, const Surroundings& near,
+void make_heat_row(const Space& space, const HeatWalls& walls, const Surroundings& near,
                    double* row) {
   for (std::size_t a = 0; a < 3; ++a) {
     if (!space.axes[a].grid.all().contains(near.cell[a])) return;
@@ -98,7 +74,7 @@ void make_heat_row(const Space& space, const Outsides& outsides, const Surroundi
              near.along_x(conductivity_quantity, false, a == 1 ? by : 0, a == 2 ? by : 0);
     };
     for (const int side : {0, 1}) {
-      const Outside& outside = outsides[a][to_size(side)];
+      const heat::WallCondition& outside = walls[a][to_size(side)];
       const bool inner = space.axes[a].wall_on(near.cell[a] + side) != side;
       const bool is_whole = inner || outside.type == Wall::Type::padding;
       double own = half_resistance(side, 0);
@@ -113,9 +89,8 @@ void make_heat_row(const Space& space, const Outsides& outsides, const Surroundi
 // The field u, and then the flux along each axis.
 class HeatFields final : public NodeDiagnostics {
  public:
-  HeatFields(const Space& own_space, std::shared_ptr<const RowTable> table,
-             const Outsides& outsides)
-      : NodeDiagnostics(own_space), table_(std::move(table)), outsides_(outsides) {
+  HeatFields(const Space& own_space, std::shared_ptr<const RowTable> table, const HeatWalls& walls)
+      : NodeDiagnostics(own_space), table_(std::move(table)), walls_(walls) {
     fields = {{"u", heat::temperature_unit(*space.problem), ""}};
     for (std::size_t a = 0; a < space.dimensions; ++a)
       fields.push_back({std::string("flux_") + axis_names[a], "W/m2", "", 1U << a, false});
@@ -199,7 +174,7 @@ class HeatFields final : public NodeDiagnostics {
 
   // The heat that enters through a wall, where `inside` is the temperature at the nearest centre.
   LinearForm inflow(std::size_t axis, int side, Cell cell, const LinearForm& inside) const {
-    const Outside& outside = outsides_[axis][to_size(side)];
+    const heat::WallCondition& outside = walls_[axis][to_size(side)];
     LinearForm beyond;
     if (outside.signal >= 0) beyond = {{outside.signal, Term::signal}};
     if (outside.type == Wall::Type::flux) return beyond;
@@ -255,7 +230,7 @@ class HeatFields final : public NodeDiagnostics {
   }
 
   std::shared_ptr<const RowTable> table_;
-  Outsides outsides_;
+  HeatWalls walls_;
 };
 
 // The limit follows from Gershgorin's circles, in which a wall counts once and a neighbour twice.
@@ -277,7 +252,7 @@ double heat_limit(const Space& space, const Box& cells, const double* row) {
 // through the grid's mean resistance, and that of draining it through the walls.
 double slowest_decay(const Space& space, const RowTable& table) {
   double capacity = 0;
-  double walls = 0;
+  double drain = 0;
   std::array<double, 3> resistances{};
   table.for_each(space.cells(), [&](const Box& cells, const double* row) {
     const double count = real(size_of(cells));
@@ -288,33 +263,28 @@ double slowest_decay(const Space& space, const RowTable& table) {
                         square(real(axis.grid.cells)) * axis.grid.spacing;
       for (const int side : {0, 1}) {
         if (axis.wall_on(cells[a].begin + side) == side)
-          walls += count * conductance(row, a, side) / axis.grid.spacing;
+          drain += count * conductance(row, a, side) / axis.grid.spacing;
       }
     }
   });
   const double crossing = std::ranges::max(resistances) / square(real(size_of(space.cells()))) / 2;
-  return capacity * (crossing + (walls > 0 ? 1 / walls : 0));
+  return capacity * (crossing + (drain > 0 ? 1 / drain : 0));
 }
 
-void add_heat_sources(const Outsides& outsides, const NodeStart& start, Parts& parts,
+void add_heat_sources(const HeatWalls& walls, const NodeStart& start, Parts& parts,
                       Lowered& lowered) {
   const Space& space = parts.diagnostics->space;
   const double dt = lowered.clock.dt;
   const auto heating = [dt](const double* row) { return dt / row[heat_capacity]; };
-  // Heat adds up, so what a step must get right is each signal's integral.
-  const auto take_means = [dt](Signal& signal, double rest) {
-    if (!signal.function.constant())
-      signal.means = std::make_shared<StepMeans>(signal.function, dt, rest);
-  };
   for (std::size_t a = 0; a < space.dimensions; ++a) {
     for (const int side : {0, 1}) {
-      const Outside& outside = outsides[a][to_size(side)];
+      const heat::WallCondition& outside = walls[a][to_size(side)];
       if (outside.signal < 0) continue;
       Signal& signal = lowered.signals[to_size(outside.signal)];
       const bool is_flux = outside.type == Wall::Type::flux;
       const Index cell =
           place_in(space.cells(), moved({}, a, side * (space.axes[a].grid.cells - 1)));
-      take_means(signal, is_flux ? 0 : start.values(space, {cell, cell + 1})[0]);
+      signal.average_where_needed(dt, is_flux ? 0 : start.values(space, {cell, cell + 1})[0]);
       if (!is_flux) signal.gain = 1;
       NodeWeights weights;
       for (std::size_t b = 0; b < 3; ++b)
@@ -332,7 +302,8 @@ void add_heat_sources(const Outsides& outsides, const NodeStart& start, Parts& p
         parts.diagnostics->weights(0, space.locate(source.key, source.place));
     add_source(space, *parts.table, weights,
                {0, static_cast<int>(lowered.signals.size()), 0, heating}, &source, parts.sources);
-    take_means(lowered.signals.emplace_back(Signal{source.value, source.key + ".value"}), 0);
+    lowered.signals.push_back({source.value, source.key + ".value"});
+    lowered.signals.back().average_where_needed(dt, 0);
   }
 }
 
@@ -363,14 +334,14 @@ MaterialMaps heat_maps(const Materials& materials, bool heated) {
   return materials.maps(properties);
 }
 
-void fill_heat_start(const Space& space, const NodeStart& start, const Outsides& outsides,
+void fill_heat_start(const Space& space, const NodeStart& start, const HeatWalls& walls,
                      const StateRows& state) {
   double* u = state.field(0).data();
   for (Index x = state.cells.begin; x < state.cells.end; ++x)
     start.fill(space, x, u + (x - state.cells.begin) * space.plane());
   for (std::size_t a = 0; a < space.dimensions; ++a) {
     for (const int side : {0, 1}) {
-      const std::optional<double> ghost = outsides[a][to_size(side)].ghost;
+      const std::optional<double> ghost = walls[a][to_size(side)].ghost;
       if (!ghost) continue;
       Box cells = space.scheme_cells();
       cells[a] = Range{0, 1}.shifted(side == 0 ? -1 : space.axes[a].grid.cells);
@@ -387,19 +358,18 @@ void fill_heat_start(const Space& space, const NodeStart& start, const Outsides&
 Lowered lower_heat(const ProblemPtr& problem, const LowerOptions& options) {
   Lowered lowered;
   Space space(problem);
-  Outsides outsides;
+  HeatWalls walls;
   for (std::size_t a = 0; a < space.dimensions; ++a) {
     for (int side = 0; side < 2 && !space.axes[a].periodic; ++side) {
-      Outside& outside = outsides[a][to_size(side)];
-      outside = outside_of(*problem, *space.axes[a].walls[to_size(side)], lowered.signals);
+      heat::WallCondition& outside = walls[a][to_size(side)];
+      outside = heat::condition_of(*problem, *space.axes[a].walls[to_size(side)], lowered.signals);
       if (outside.ghost) space.add_ghost_cells(a, side);
     }
   }
   std::vector<MaterialLaw> laws = heat::make_laws(*problem, space.domain, lowered.warnings);
   add_inverse(laws, HeatNetwork::resistivity, conductivity_quantity);
   const Materials materials(space, std::move(laws), conductivity_quantity + 1);
-  const auto table =
-      materials.tabulate(heat_columns, std::bind_front(make_heat_row, space, outsides));
+  const auto table = materials.tabulate(heat_columns, std::bind_front(make_heat_row, space, walls));
 
   bool heated = false;
   lowered.stability =
@@ -416,15 +386,15 @@ Lowered lower_heat(const ProblemPtr& problem, const LowerOptions& options) {
     }
     if (heated) *c = row[heat_gain] * dt / row[heat_capacity];
   };
-  const auto fields = std::make_shared<HeatFields>(space, table, outsides);
+  const auto fields = std::make_shared<HeatFields>(space, table, walls);
   const NodeStart start(space, "u", 0, 0, std::bind_front(capacity_weights, materials.laws()));
   Parts parts{fields,
               table,
               make_update({Physics::Kind::heat, static_cast<int>(space.dimensions), heated}),
               coefficients,
-              std::bind_front(fill_heat_start, space, start, outsides),
+              std::bind_front(fill_heat_start, space, start, walls),
               heat_maps(materials, heated)};
-  add_heat_sources(outsides, start, parts, lowered);
+  add_heat_sources(walls, start, parts, lowered);
   const double slowest = slowest_decay(space, *table);
   if (problem->precision == Precision::f32)
     fields->rounded_step = {lowered.clock.dt, slowest, parts.sources};
