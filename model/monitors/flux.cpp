@@ -38,7 +38,7 @@ FluxSurface::FluxSurface(const Lattice& lattice, const Positions& positions, Fou
       std::array<std::vector<Index>, 3> leading, lagging;
       for (std::size_t a = 0; a < 3; ++a) {
         const multidim::Axis& axis = lattice.axes[a];
-        const bool on_faces = multidim::has_bit(component.on_faces, a);
+        const bool on_faces = has_bit(component.on_faces, a);
         if (a == normal) {
           links[a] = links_across(axis, on_faces, positions[a].second, -sign);
           if (!is_plane)

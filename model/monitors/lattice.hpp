@@ -11,7 +11,7 @@
 namespace lockstep::monitors {
 
 using Complex = std::complex<double>;
-using Positions = std::array<Function::Interval, 3>;  // in cells from the first walls
+using multidim::Positions;
 
 struct Lattice {
   std::shared_ptr<const Problem> problem;

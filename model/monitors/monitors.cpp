@@ -53,7 +53,7 @@ class FieldSampler {
                             const std::array<std::vector<double>, 3>& positions) {
     Weights all;
     for (std::size_t a = 0; a < 3; ++a) {
-      const bool on_faces = multidim::has_bit(lattice.components[to_size(component)].on_faces, a);
+      const bool on_faces = has_bit(lattice.components[to_size(component)].on_faces, a);
       for (const double position : positions[a]) {
         Point& point = all[a].emplace_back();
         for (const auto& [nodes, weight] :

@@ -34,8 +34,7 @@ class UserFields final : public NodeDiagnostics {
   }
 
   void add_totals(const StateView& view, Range planes, Totals& sums) const override {
-    Box cells = space.cells();
-    cells[0] = planes;
+    const Box cells = space.cells(planes);
     for (int f = 0; space.problem->time.decayed && f < std::ssize(fields); ++f)
       sums.energy += sum_of_squares(f, view, cells);
   }
@@ -135,7 +134,7 @@ class ColumnPlanes {
         for (std::size_t i = 0; i < cells.size(); ++i) rows[i * width + k] = values[i];
       }
       for (std::size_t i = 0; has_shapes && i < cells.size(); ++i)
-        rows[(i + 1) * width - 1] = real(self.shape_in(cells[i]) >= 0);
+        rows[(i + 1) * width - 1] = real(self.space_.shape_in(cells[i]) >= 0);
       return rows;
     };
     MaterialMaps made =
@@ -185,11 +184,6 @@ class ColumnPlanes {
   static bool is_shape(const Segment& segment) {
     return segment.layer != nullptr && segment.layer->key.starts_with("shapes.");
   }
-  int shape_in(const Cell& cell) const {
-    const Point centre = position_of(cell, 0);
-    const Scene& scene = *space_.scene;
-    return scene.shape_at(scene.near(region_around(centre, 0.5, 0.5, space_.dimensions)), centre);
-  }
 
   double distance(std::size_t wall, const Cell& cell) const {
     const Index place = cell[wall / 2];
@@ -215,7 +209,7 @@ class ColumnPlanes {
         values[i] = point[ColumnGraph::axis_of(node.index)];
         continue;
       }
-      int shape = shape_in(own);
+      int shape = space_.shape_in(own);
       if (shape >= 0 &&
           !space_.problem->shapes[to_size(shape)].layer.material->coefficients.contains(
               name(node.index)))
@@ -265,11 +259,8 @@ Lowered lower_custom(const ProblemPtr& problem, const LowerOptions& options) {
   for (const std::string& name : problem->custom.fields)
     starts.emplace_back(space, name, static_cast<int>(starts.size()), 0);
   const auto fill = [space, starts](const StateRows& state) {
-    for (int f = 0; f < std::ssize(starts); ++f) {
-      for (Index x = state.cells.begin; x < state.cells.end; ++x)
-        starts[to_size(f)].fill(space, x,
-                                &state.field(f)[to_size((x - state.cells.begin) * space.plane())]);
-    }
+    for (int f = 0; f < std::ssize(starts); ++f)
+      starts[to_size(f)].fill(space, state.cells, state.field(f).data());
   };
   if (options.warned) {
     Discretisation line{bare_mesh(problem), lowered.stability, lowered.clock};

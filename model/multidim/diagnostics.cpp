@@ -112,8 +112,7 @@ StatePart NodeDiagnostics::part_read_for(std::span<const int> stored, const Box&
   return part;
 }
 
-NodeWeights NodeDiagnostics::weights(int field,
-                                     const std::array<Function::Interval, 3>& positions) const {
+NodeWeights NodeDiagnostics::weights(int field, const Positions& positions) const {
   NodeWeights all;
   for (std::size_t a = 0; a < 3; ++a) {
     std::array<double, 2> parities{};
@@ -124,8 +123,7 @@ NodeWeights NodeDiagnostics::weights(int field,
 }
 
 // Adds up what probes would read at each cell of a plane or a line. The field lies at the centres.
-double NodeDiagnostics::integrate_by_points(int field,
-                                            const std::array<Function::Interval, 3>& positions,
+double NodeDiagnostics::integrate_by_points(int field, const Positions& positions,
                                             const StateView& view, Range planes) const {
   Box cells;
   for (std::size_t a = 0; a < 3; ++a) {
@@ -150,8 +148,8 @@ double NodeDiagnostics::integrate_by_points(int field,
   return sum;
 }
 
-double NodeDiagnostics::integrate(int field, const std::array<Function::Interval, 3>& positions,
-                                  const StateView& view, Range planes) const {
+double NodeDiagnostics::integrate(int field, const Positions& positions, const StateView& view,
+                                  Range planes) const {
   const auto is_point = [](const Function::Interval& ends) { return ends.first == ends.second; };
   if (!is_linear(field) && std::ranges::any_of(positions, is_point))
     return integrate_by_points(field, positions, view, planes);

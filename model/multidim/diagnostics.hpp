@@ -17,10 +17,10 @@ class NodeDiagnostics : public Diagnostics {
   StatePart part_read_for(std::span<const int> stored, const Box& cells) const final;
 
   // What each node takes of a source or gives to an integral.
-  NodeWeights weights(int field, const std::array<Function::Interval, 3>& positions) const;
+  NodeWeights weights(int field, const Positions& positions) const;
   // The share of an integral that some planes hold.
-  double integrate(int field, const std::array<Function::Interval, 3>& positions,
-                   const StateView& view, Range planes) const;
+  double integrate(int field, const Positions& positions, const StateView& view,
+                   Range planes) const;
 
   const Space space;
 
@@ -51,8 +51,8 @@ class NodeDiagnostics : public Diagnostics {
  private:
   LinearForm interpolate(int field, const Position& position, std::size_t axes, Cell cell,
                          bool wraps_x) const;
-  double integrate_by_points(int field, const std::array<Function::Interval, 3>& positions,
-                             const StateView& view, Range planes) const;
+  double integrate_by_points(int field, const Positions& positions, const StateView& view,
+                             Range planes) const;
 };
 
 }  // namespace lockstep::multidim

@@ -99,8 +99,7 @@ class HeatFields final : public NodeDiagnostics {
   }
 
   void add_totals(const StateView& view, Range planes, Totals& sums) const override {
-    Box cells = space.cells();
-    cells[0] = planes;
+    const Box cells = space.cells(planes);
     const double volume =
         space.axes[0].grid.spacing * space.axes[1].grid.spacing * space.axes[2].grid.spacing;
     std::vector<double> u;
@@ -116,8 +115,7 @@ class HeatFields final : public NodeDiagnostics {
   // What the next step would add to each cell, were it not rounded.
   void add_extremes(const StateView& view, Range planes, Totals& sums) const override {
     if (!rounded_step) return;
-    Box cells = space.cells();
-    cells[0] = planes;
+    const Box cells = space.cells(planes);
     std::vector<double> added(to_size(size_of(cells)));
     read_nodes(0, view, cells, added.data());
     const auto [lowest, highest] = std::ranges::minmax(added);
@@ -337,8 +335,7 @@ MaterialMaps heat_maps(const Materials& materials, bool heated) {
 void fill_heat_start(const Space& space, const NodeStart& start, const HeatWalls& walls,
                      const StateRows& state) {
   double* u = state.field(0).data();
-  for (Index x = state.cells.begin; x < state.cells.end; ++x)
-    start.fill(space, x, u + (x - state.cells.begin) * space.plane());
+  start.fill(space, state.cells, u);
   for (std::size_t a = 0; a < space.dimensions; ++a) {
     for (const int side : {0, 1}) {
       const std::optional<double> ghost = walls[a][to_size(side)].ghost;

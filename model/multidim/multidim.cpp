@@ -25,7 +25,7 @@ void plan_probes(const std::shared_ptr<const NodeDiagnostics>& diagnostics, Reco
   const Space& space = diagnostics->space;
   for (const Probe& probe : space.problem->probes) {
     const int field = field_number(*space.problem, diagnostics->fields, probe.key, probe.field);
-    const std::array<Function::Interval, 3> positions = space.locate(probe.key, probe.place);
+    const Positions positions = space.locate(probe.key, probe.place);
     ProbePlan& own = plan.probes.emplace_back(
         ProbePlan{field, -1, {}, diagnostics->fields[to_size(field)].unit});
     if (probe.place.x) {

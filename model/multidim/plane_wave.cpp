@@ -15,7 +15,6 @@ namespace {
 
 using monitors::Complex;
 using monitors::FluxSurface;
-using monitors::Positions;
 
 // How many cells outside the grid the total field ends. Flux is taken one cell to either side.
 constexpr Index total_field_margin = 2;
@@ -108,10 +107,8 @@ void plan_powers(const monitors::Lattice& lattice, const std::vector<Positions>&
 std::vector<double> substrate_shares(const StaggeredGrid& grid, std::size_t component,
                                      std::span<const double> angles) {
   const auto losses = [&](Index x) {
-    Box plane = grid.space.cells();
-    plane[0] = {x, x + 1};
     std::vector<double> sums(angles.size());
-    grid.table->for_each(plane, [&](const Box& cells, const double* row) {
+    grid.table->for_each(grid.space.cells({x, x + 1}), [&](const Box& cells, const double* row) {
       for (std::size_t k = 0; k < angles.size(); ++k)
         sums[k] += real(size_of(cells)) *
                    grid.medium(row, component).permittivity_at(angles[k] / grid.dt)[1];

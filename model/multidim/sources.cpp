@@ -37,7 +37,7 @@ std::vector<Part> parts_of(const std::vector<NodeWeight>& weights, const Breaks&
 // A node on the edge of the source's box takes the profile from within the box.
 std::vector<double> profile_on(const Space& space, const Excitation& source, const Box& nodes,
                                unsigned on_faces) {
-  const std::array<Function::Interval, 3> positions = space.locate(source.key, source.place);
+  const Positions positions = space.locate(source.key, source.place);
   PointList points(space.dimensions);
   for_each_cell(nodes, [&](const Cell& node) {
     std::array<double, 3> point{};

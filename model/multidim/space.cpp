@@ -51,13 +51,13 @@ std::array<double, 3> Space::coordinates(const Cell& node, unsigned on_faces) co
   return point;
 }
 
-std::array<Function::Interval, 3> Space::locate(const std::string& key, const Place& place) const {
+Positions Space::locate(const std::string& key, const Place& place) const {
   return multidim::locate(*problem, axes, key, place);
 }
 
-std::array<Function::Interval, 3> locate(const Problem& problem, const std::array<Axis, 3>& axes,
-                                         const std::string& key, const Place& place) {
-  std::array<Function::Interval, 3> positions{{{0, 1}, {0, 1}, {0, 1}}};
+Positions locate(const Problem& problem, const std::array<Axis, 3>& axes, const std::string& key,
+                 const Place& place) {
+  Positions positions{{{0, 1}, {0, 1}, {0, 1}}};
   for (std::size_t a = 0; a <= problem.across.size(); ++a) {
     const auto [from, to] = a > 0 ? place.across[a - 1]
                                   : Function::Interval(place.x.value_or(place.from.value_or(0)),
@@ -75,14 +75,17 @@ std::array<Function::Interval, 3> locate(const Problem& problem, const std::arra
   return positions;
 }
 
-std::string Space::describe(const Cell& cell) const {
+int Space::shape_in(const Cell& cell) const {
   const Point centre = position_of(cell, 0);
-  const int shape =
-      scene->shape_at(scene->near(region_around(centre, 0.5, 0.5, dimensions)), centre);
+  return scene->shape_at(scene->near(region_around(centre, 0.5, 0.5, dimensions)), centre);
+}
+
+std::string Space::describe(const Cell& cell) const {
+  const int shape = shape_in(cell);
   if (shape >= 0) return name_of(domain.shapes[to_size(shape)]);
   return domain.beyond.empty() || domain.grid.all().contains(cell[0])
              ? domain.describe(axes[0].nearest(cell[0]))
-             : name_of(domain.segment_at(centre[0]));
+             : name_of(domain.segment_at(position_of(cell, 0)[0]));
 }
 
 // The strides are the inverse powers of the root of g^4 = g + 1, which no fractions come near.

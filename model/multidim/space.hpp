@@ -12,6 +12,8 @@
 namespace lockstep::multidim {
 
 using Cell = std::array<Index, 3>;
+// Both ends of a place along each axis. They are equal along an axis on which it has no extent.
+using Positions = std::array<Function::Interval, 3>;
 
 struct Axis {
   Grid grid{1, 0, 1};
@@ -65,6 +67,7 @@ struct Space {
   void add_open_end(std::size_t axis, int side, Index margin, Index absorber);
 
   Box cells() const { return {axes[0].grid.all(), axes[1].grid.all(), axes[2].grid.all()}; }
+  Box cells(Range planes) const { return {planes, axes[1].grid.all(), axes[2].grid.all()}; }
   Box scheme_cells() const { return {axes[0].cells, axes[1].cells, axes[2].cells}; }
   Box nodes(unsigned on_faces) const;
   // The same cells, as the scheme numbers them.
@@ -88,8 +91,10 @@ struct Space {
     return number(cell);
   }
   std::array<double, 3> coordinates(const Cell& node, unsigned on_faces) const;
-  std::array<Function::Interval, 3> locate(const std::string& key, const Place& place) const;
-  // The topmost shape in a cell, or else its layers, for messages.
+  Positions locate(const std::string& key, const Place& place) const;
+  // The topmost shape at a cell's centre, or -1.
+  int shape_in(const Cell& cell) const;
+  // That shape, or else the cell's layers, for messages.
   std::string describe(const Cell& cell) const;
 
   std::shared_ptr<const Problem> problem;
@@ -101,10 +106,9 @@ struct Space {
 
 // The positions of a source, a probe or a monitor on the first so many axes. Throws InputError if
 // it is outside.
-std::array<Function::Interval, 3> locate(const Problem& problem, const std::array<Axis, 3>& axes,
-                                         const std::string& key, const Place& place);
+Positions locate(const Problem& problem, const std::array<Axis, 3>& axes, const std::string& key,
+                 const Place& place);
 
-inline bool has_bit(unsigned bits, std::size_t axis) { return (bits >> axis & 1) != 0; }
 // Where a node lies, in cells. By default it is the cell's first corner.
 inline Point position_of(const Cell& cell, unsigned on_faces = 0b111) {
   Point point{};

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <set>
+#include <utility>
 
 #include "model/grid/start.hpp"
 
@@ -116,15 +117,17 @@ std::vector<double> NodeStart::sample(const Space& space, const Start* start, Ra
                                   describe(points_of(node), 0), name_of(problem.precision)));
 }
 
-void NodeStart::fill(const Space& space, Index plane, double* cells) const {
+void NodeStart::fill(const Space& space, Range planes, double* cells) const {
   Box nodes = space.nodes(on_faces_);
-  if (space.axes[0].periodic) plane = space.axes[0].nearest(plane);
-  if (!nodes[0].contains(plane)) return;
-  nodes[0] = {0, 1};
+  const Range all_planes = std::exchange(nodes[0], {0, 1});
   const Index size = size_of(nodes);
-  const std::vector<double> own = values(space, Range{0, size}.shifted(plane * size));
-  auto next = own.begin();
-  for_each_cell(nodes, [&](const Cell& node) { cells[space.number(node)] = *next++; });
+  for (Index x = planes.begin; x < planes.end; ++x, cells += space.plane()) {
+    const Index plane = space.axes[0].periodic ? space.axes[0].nearest(x) : x;
+    if (!all_planes.contains(plane)) continue;
+    const std::vector<double> own = values(space, Range{0, size}.shifted(plane * size));
+    auto next = own.begin();
+    for_each_cell(nodes, [&](const Cell& node) { cells[space.number(node)] = *next++; });
+  }
 }
 
 std::vector<std::pair<std::string, const Start*>> given_starts(const Problem& problem) {

@@ -15,9 +15,9 @@ class NodeStart {
   NodeStart(const Space& space, std::string field, int number, unsigned on_faces,
             std::function<Weights(const Cell&)> blend = {});
 
-  // Sets the field's nodes in one plane of the scheme, and leaves its other cells. The plane may be
-  // a periodic image, or lie beyond a wall.
-  void fill(const Space& space, Index plane, double* cells) const;
+  // Sets the field's nodes in some planes of the scheme, and leaves their other cells. A plane may
+  // be a periodic image, or lie beyond a wall.
+  void fill(const Space& space, Range planes, double* cells) const;
 
   // The values of consecutive nodes within one plane. They are counted through all planes.
   std::vector<double> values(const Space& space, Range nodes) const;

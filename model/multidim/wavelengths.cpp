@@ -83,8 +83,7 @@ void check_sources(const StaggeredGrid& grid, Lowered& lowered) {
   const double bound = largest_wavenumber(*grid.laws, omega);
   double largest = 0;
   Cell where{};
-  Box planes = space.cells();
-  planes[0] = planes[0].widened(problem.spectrum ? 2 : 0);
+  const Box planes = space.cells(space.axes[0].grid.all().widened(problem.spectrum ? 2 : 0));
   grid.table->for_each(planes, [&](const Box& cells, const double* row) {
     const double inertia = grid.medium(row, first_lagging)[yee::permeability];
     const double k = lesser(bound, wavenumber_in(problem, grid.medium(row, 0), inertia, omega));

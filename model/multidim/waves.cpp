@@ -105,9 +105,8 @@ void fill_wave_start(const StaggeredGrid& grid, const std::vector<NodeStart>& st
   };
   for (std::size_t f = 0; f < starts.size(); ++f) {
     const Range planes = grid.components[f].leads ? state.cells.widened(1) : state.cells;
-    for (Index x = planes.begin; x < planes.end; ++x)
-      starts[f].fill(space, x,
-                     &value(f, {x, space.axes[1].cells.begin, space.axes[2].cells.begin}));
+    starts[f].fill(space, planes,
+                   &value(f, {planes.begin, space.axes[1].cells.begin, space.axes[2].cells.begin}));
     for (const Coupling& coupling : grid.components[f].couplings) {
       const auto a = to_size(coupling.axis);
       for (int side = 0;

@@ -91,7 +91,7 @@ class ShapePlacer {
                         shape.to[a], shape.from[a]));
       }
       solid.bounds = solid.bounds.with(a, position(a, shape.from[a]), position(a, shape.to[a]));
-      if ((shape.round_axes >> a & 1) == 0) continue;
+      if (!has_bit(shape.round_axes, a)) continue;
       solid.round_axes |= 1U << a;
       solid.centre[a] = position(a, shape.centre[a]);
       solid.radii[a] = std::clamp(shape.radius / axes_[a].grid.spacing, 1e-9, 1e9);

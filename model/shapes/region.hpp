@@ -5,6 +5,9 @@
 
 namespace lockstep {
 
+// Whether a set of axes, as bits, has this one.
+inline bool has_bit(unsigned bits, std::size_t axis) { return (bits >> axis & 1) != 0; }
+
 struct Region {
   Point low, high;
 

@@ -182,7 +182,7 @@ bool Scene::conducts_at(const Nearby& found, const Point& point) const {
   if (!has_conductor(found)) return false;
   for (unsigned corner = 0; corner < 8; ++corner) {
     Point beside = point;
-    for (std::size_t a = 0; a < 3; ++a) beside[a] += (corner >> a & 1) != 0 ? 0x1p-20 : -0x1p-20;
+    for (std::size_t a = 0; a < 3; ++a) beside[a] += has_bit(corner, a) ? 0x1p-20 : -0x1p-20;
     const int shape = shape_at(found, beside);
     if (shape >= 0 && problem_.shapes[to_size(shape)].is_conductor) return true;
   }
@@ -209,7 +209,7 @@ void Scene::share_out(const Nearby& found, const Region& piece, double share, bo
     if (cutting++ == 0) std::tie(first, first_share) = std::pair(&solid, own);
     for (std::size_t a = 0; a < 3 && !division; ++a) {
       for (const double end : {solid.bounds.low[a], solid.bounds.high[a]}) {
-        if ((solid.round_axes >> a & 1) == 0 && piece.low[a] < end && end < piece.high[a])
+        if (!has_bit(solid.round_axes, a) && piece.low[a] < end && end < piece.high[a])
           division = {a, end};
       }
     }

@@ -19,7 +19,7 @@ double share_below(double level, Point widths) {
   double sum = 0;
   for (unsigned corner = 0; corner < 8; ++corner) {
     double rest = depth;
-    for (std::size_t a = 0; a < 3; ++a) rest -= (corner >> a & 1) != 0 ? widths[a] : 0;
+    for (std::size_t a = 0; a < 3; ++a) rest -= has_bit(corner, a) ? widths[a] : 0;
     if (rest > 0) sum += (std::popcount(corner) % 2 == 0 ? 1 : -1) * rest * rest * rest;
   }
   const double smaller = std::clamp(sum / (6 * widths[0] * widths[1] * widths[2]), 0.0, 0.5);
@@ -85,7 +85,7 @@ bool Solid::contains(const Point& point) const {
   double distance = 0;
   for (std::size_t a = 0; a < 3; ++a) {
     if (point[a] < bounds.low[a] || point[a] >= bounds.high[a]) return false;
-    if ((round_axes >> a & 1) != 0) distance += square((point[a] - centre[a]) / radii[a]);
+    if (has_bit(round_axes, a)) distance += square((point[a] - centre[a]) / radii[a]);
   }
   return outline ? outline->contains(point[0] - centre[0], point[1] - centre[1]) : distance < 1;
 }

@@ -18,7 +18,7 @@ struct Solid {
   Solid moved(std::size_t axis, double by) const;
   // Whether its cross-section is the same all along its bounds.
   bool is_flat(std::size_t axis) const {
-    return (round_axes >> axis & 1) == 0 && !(outline && axis < 2);
+    return !has_bit(round_axes, axis) && !(outline && axis < 2);
   }
   bool is_slanted() const { return round_axes != 0 || (outline && outline->is_slanted()); }
 
