@@ -1,29 +1,9 @@
 #include "model/multidim/absorbers.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
-
-#include "model/multidim/plane_wave.hpp"
 
 namespace lockstep::multidim {
 namespace {
-
-void check_walls(const Space& space) {
-  const Problem& problem = *space.problem;
-  for (std::size_t a = 0; problem.plane_wave() && a < space.dimensions; ++a) {
-    const Axis& axis = space.axes[a];
-    const bool wants_periodic = problem.spectrum && a > 0;
-    const auto absorbs = [](const Wall* wall) {
-      return wall && wall->type == Wall::Type::absorbing;
-    };
-    if (wants_periodic ? axis.periodic : std::ranges::all_of(axis.walls, absorbs)) continue;
-    throw problem.error(
-        "boundary",
-        fmt::format("`{}` needs {} walls along {}; leave them out", problem.plane_wave(),
-                    wants_periodic ? "periodic" : "absorbing", axis_names[a]));
-  }
-}
 
 // The stretch's rate at a depth, in cells crossed.
 double rate_at(double depth, Index thickness) {
@@ -31,32 +11,6 @@ double rate_at(double depth, Index thickness) {
 }
 
 }  // namespace
-
-void add_ends(Space& space) {
-  check_walls(space);
-  const Problem& problem = *space.problem;
-  for (std::size_t a = 0; a < space.dimensions; ++a) {
-    const Axis& axis = space.axes[a];
-    if (axis.periodic) continue;
-    for (const int side : {0, 1}) {
-      const Wall& wall = *axis.walls[to_size(side)];
-      if (wall.type == Wall::Type::absorbing) {
-        // A grating's orders may leave at a grazing angle, at which less is absorbed.
-        space.add_open_end(a, side, margin_of_plane_wave(space, side),
-                           wall.cells.value_or(problem.spectrum ? 32 : 12));
-      } else if (side == 1) {
-        space.add_ghost_cells(a, 1);  // they carry the last face
-      }
-    }
-    const Index sector = sector_bytes / value_bytes(problem.precision);
-    if (a + 1 == space.dimensions && axis.cells.size() > 12 * sector)
-      space.add_ghost_cells(a, 1, wrap(-axis.cells.size(), sector));
-  }
-  if (real(space.axes[1].cells.size()) * real(space.axes[2].cells.size()) >
-      1.5 * real(limits::plane_cells))
-    throw problem.error(
-        "boundary", "with its absorbers, a plane across x has too many cells; make them thinner");
-}
 
 void choose_damping_ends(Space& space, const std::vector<MaterialLaw>& laws) {
   // Beyond the grid of a plane wave, the media are uniform.

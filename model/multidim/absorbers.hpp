@@ -1,12 +1,9 @@
-// The open ends of a grid of sound or light, and their convolutional perfectly matched layers.
+// The convolutional perfectly matched layers at the open ends of a grid of sound or light.
 #pragma once
 
 #include "model/multidim/staggered.hpp"
 
 namespace lockstep::multidim {
-
-// Adds the cells beyond each wall. Throws InputError if a plane wave has the wrong walls.
-void add_ends(Space& space);
 
 // A matched layer amplifies a wave whose energy runs against its phase, and a thin film of metal
 // guides such waves. So the poles are damped in those absorbers into which an interface runs.

@@ -6,16 +6,18 @@
 #pragma once
 
 #include "model/monitors/lattice.hpp"
-#include "model/multidim/mixture.hpp"
-#include "model/multidim/staggered.hpp"
+#include "model/multidim/incident_line.hpp"
 #include "model/waveforms.hpp"
 
 namespace lockstep::multidim {
 
-// Throws InputError if the problem has anything that its plane wave rules out.
+// How many cells outside the grid the total field ends. Flux is taken one cell to either side.
+constexpr Index total_field_margin = 2;
+
+// These throw InputError if the problem has walls, or anything else, that its plane wave rules out.
+void check_walls_of_plane_wave(const Space& space);
 void check_plane_wave(const Laws& laws);
-// The cells between the grid and each absorber; 0 without a plane wave.
-Index margin_of_plane_wave(const Space& space, int side);
+
 // The lowest and the highest angular frequency of its band.
 Function::Interval omegas_of_plane_wave(const Problem& problem);
 Pulse pulse_of_plane_wave(const Problem& problem);
@@ -23,5 +25,9 @@ Pulse pulse_of_plane_wave(const Problem& problem);
 // Adds its sources, its flux surfaces and its stop on decay. A wave crosses in `transit_time`.
 void add_plane_wave(const StaggeredGrid& grid, const monitors::Lattice& lattice,
                     double transit_time, Parts& parts, Lowered& lowered);
+// The part of that which fills the recording's latest group of sums.
+void plan_plane_wave_results(const StaggeredGrid& grid, const monitors::Lattice& lattice,
+                             const std::shared_ptr<const IncidentLine>& line,
+                             RecordingPlan& recording);
 
 }  // namespace lockstep::multidim

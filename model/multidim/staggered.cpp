@@ -57,6 +57,7 @@ StaggeredGrid::StaggeredGrid(const ProblemPtr& problem)
     : space(problem),
       physics{kind_of(*problem), static_cast<int>(space.dimensions)},
       components(components_of(physics.kind, physics.axes)) {
+  check_walls_of_plane_wave(space);
   add_ends(space);
   yee::Media media = yee::make_media(*problem, space.domain);
   if (media.slots > 0 && physics.kind != Physics::Kind::maxwell_ez)

@@ -77,6 +77,9 @@ struct StaggeredGrid {
   std::size_t weights_ = 0;
 };
 
+// Adds the cells beyond each wall. Throws InputError if a plane then has too many.
+void add_ends(Space& space);
+
 // Warns of sources and starts whose waves have too few cells.
 void check_wavelengths(const StaggeredGrid& grid, Lowered& lowered);
 
