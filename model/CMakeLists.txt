@@ -16,12 +16,12 @@ lockstep_library(model
     heat/balance.cpp heat/diagnostics.cpp heat/discretise.cpp heat/materials.cpp heat/network.cpp
     monitors/flux.cpp monitors/lattice.cpp monitors/monitors.cpp monitors/sampling.cpp
     multidim/absorbers.cpp multidim/custom.cpp multidim/cuts.cpp multidim/diagnostics.cpp
-    multidim/ends.cpp multidim/heat.cpp multidim/incident_line.cpp multidim/materials.cpp
-    multidim/mixture.cpp multidim/multidim.cpp multidim/off_diagonal.cpp multidim/plane_wave.cpp
-    multidim/plane_wave_checks.cpp multidim/plane_wave_results.cpp multidim/row_table.cpp
-    multidim/screening.cpp multidim/sources.cpp multidim/space.cpp multidim/staggered.cpp
-    multidim/staggered_rows.cpp multidim/start.cpp multidim/wave_diagnostics.cpp
-    multidim/wavelengths.cpp multidim/waves.cpp
+    multidim/ends.cpp multidim/heat.cpp multidim/heat_diagnostics.cpp multidim/incident_line.cpp
+    multidim/materials.cpp multidim/mixture.cpp multidim/multidim.cpp multidim/off_diagonal.cpp
+    multidim/plane_wave.cpp multidim/plane_wave_checks.cpp multidim/plane_wave_results.cpp
+    multidim/row_table.cpp multidim/screening.cpp multidim/sources.cpp multidim/space.cpp
+    multidim/staggered.cpp multidim/staggered_rows.cpp multidim/start.cpp
+    multidim/wave_diagnostics.cpp multidim/wavelengths.cpp multidim/waves.cpp
     shapes/outline.cpp shapes/placement.cpp shapes/scene.cpp shapes/solid.cpp
     schrodinger/diagnostics.cpp schrodinger/discretise.cpp schrodinger/warnings.cpp
     stencil/discretise.cpp

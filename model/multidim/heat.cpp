@@ -1,37 +1,17 @@
 // Heat conduction in two and three dimensions, by finite volumes and forward Euler.
-#include "model/heat/heat.hpp"
+#include "model/multidim/heat.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "equations/physics.hpp"
 #include "model/multidim/materials.hpp"
-#include "model/multidim/multidim.hpp"
 #include "model/multidim/start.hpp"
 
 namespace lockstep::multidim {
 namespace {
 
 constexpr int conductivity_quantity = HeatNetwork::quantities;
-
-// The columns of the table. For each axis and side there is the resistance from the cell's centre
-// to that face, and the conductance through the face to the next centre or to what lies outside.
-enum HeatColumn {
-  heat_capacity,
-  heat_gain,
-  first_resistance,
-  first_conductance = 8,
-  heat_columns = 14
-};
-double resistance(const double* row, std::size_t axis, int side) {
-  return row[first_resistance + 2 * axis + to_size(side)];
-}
-double conductance(const double* row, std::size_t axis, int side) {
-  return row[first_conductance + 2 * axis + to_size(side)];
-}
-
-using HeatWalls = std::array<std::array<heat::WallCondition, 2>, 3>;
-
 constexpr Admittance conduction{conductivity_quantity, HeatNetwork::resistivity};
 
 // Replaces the resistances towards one side, if shapes lie on the way. `beyond` is then what the
@@ -85,151 +65,6 @@ void make_heat_row(const Space& space, const HeatWalls& walls, const Surrounding
     }
   }
 }
-
-// The field u, and then the flux along each axis.
-class HeatFields final : public NodeDiagnostics {
- public:
-  HeatFields(const Space& own_space, std::shared_ptr<const RowTable> table, const HeatWalls& walls)
-      : NodeDiagnostics(own_space), table_(std::move(table)), walls_(walls) {
-    fields = {{"u", heat::temperature_unit(*space.problem), ""}};
-    for (std::size_t a = 0; a < space.dimensions; ++a)
-      fields.push_back({std::string("flux_") + axis_names[a], "W/m2", "", 1U << a, false});
-    totals = {{"heat", space.dimensions == 2 ? "J/m" : "J",
-               [](const Totals& sums) { return sums.heat; }}};
-  }
-
-  void add_totals(const StateView& view, Range planes, Totals& sums) const override {
-    const Box cells = space.cells(planes);
-    const double volume =
-        space.axes[0].grid.spacing * space.axes[1].grid.spacing * space.axes[2].grid.spacing;
-    std::vector<double> u;
-    table_->for_each(cells, [&](const Box& equal, const double* row) {
-      u.resize(to_size(size_of(equal)));
-      read_nodes(0, view, equal, u.data());
-      const double weight = row[heat_capacity] * volume;
-      sums.heat += weight * sum_terms(size_of(equal), [&](Index i) { return u[to_size(i)]; });
-      if (space.problem->time.decayed) sums.energy += weight * sum_of_squares(0, view, equal);
-    });
-  }
-
-  // What the next step would add to each cell, were it not rounded.
-  void add_extremes(const StateView& view, Range planes, Totals& sums) const override {
-    if (!rounded_step) return;
-    const Box cells = space.cells(planes);
-    std::vector<double> added(to_size(size_of(cells)));
-    read_nodes(0, view, cells, added.data());
-    const auto [lowest, highest] = std::ranges::minmax(added);
-    sums.lowest = lesser(sums.lowest, lowest);
-    sums.highest = greater(sums.highest, highest);
-    // Once some cell is known to change by many units in the last place, the rest do not matter.
-    if (sums.largest_rise > 0x1p-18 * greater(-sums.lowest, sums.highest)) return;
-    std::ranges::fill(added, 0.0);
-    for (const BoxSource& source : rounded_step->sources) {
-      const double value = view.value_of({{source.signal, Term::signal}});
-      for_each_driven(space, source, cells, [&](const Cell& cell, double weight) {
-        added[to_size(place_in(cells, cell))] += weight * value;
-      });
-    }
-    table_->for_each(cells, [&](const Box& equal, const double* row) {
-      std::array<std::array<double, 2>, 3> gains{};
-      const double response = rounded_step->dt / row[heat_capacity];
-      for (std::size_t a = 0; a < space.dimensions; ++a) {
-        for (const int side : {0, 1})
-          gains[a][to_size(side)] =
-              response * conductance(row, a, side) / space.axes[a].grid.spacing;
-      }
-      for_each_cell(equal, [&](const Cell& cell) {
-        const double u = view.at(0, space.number(cell));
-        double change = added[to_size(place_in(cells, cell))] + response * row[heat_gain];
-        for (std::size_t a = 0; a < space.dimensions; ++a) {
-          for (const int side : {0, 1}) {
-            const std::optional<Index> near = space.find(moved(cell, a, 2 * side - 1));
-            change += gains[a][to_size(side)] * ((near ? view.at(0, *near) : 0) - u);
-          }
-        }
-        sums.largest_rise = greater(sums.largest_rise, std::abs(change));
-      });
-    });
-  }
-
-  std::vector<std::string> warnings(const RunSummary& run) const override {
-    if (!rounded_step) return {};
-    return heat::check_stalling(*space.problem, run, rounded_step->slowest_time / rounded_step->dt);
-  }
-
-  // In f32, what it takes to tell whether a step is too small to register.
-  struct RoundedStep {
-    double dt, slowest_time;
-    std::vector<BoxSource> sources;
-  };
-  std::optional<RoundedStep> rounded_step;
-
- private:
-  std::vector<double> row_near(Cell cell) const {
-    for (std::size_t a = 0; a < 3; ++a) cell[a] = space.axes[a].nearest(cell[a]);
-    return table_->row(cell);
-  }
-
-  // The heat that enters through a wall, where `inside` is the temperature at the nearest centre.
-  LinearForm inflow(std::size_t axis, int side, Cell cell, const LinearForm& inside) const {
-    const heat::WallCondition& outside = walls_[axis][to_size(side)];
-    LinearForm beyond;
-    if (outside.signal >= 0) beyond = {{outside.signal, Term::signal}};
-    if (outside.type == Wall::Type::flux) return beyond;
-    cell[axis] = side == 0 ? -1 : space.axes[axis].grid.cells;
-    if (outside.ghost) beyond = state_at(0, cell);
-    const double through = conductance(row_near(cell).data(), axis, side);
-    LinearForm form;
-    add_to(form, beyond, through);
-    add_to(form, inside, -through);
-    return form;
-  }
-
-  LinearForm node(int field, const Cell& cell) const override {
-    if (field == 0) return state_at(0, cell);
-    const auto axis = to_size(field - 1);
-    const Cell before = moved(cell, axis, -1);
-    LinearForm form;
-    if (const int side = space.axes[axis].wall_on(cell[axis]); side >= 0) {
-      add_to(form, inflow(axis, side, cell, state_at(0, side == 0 ? cell : before)), 1 - 2 * side);
-      return form;
-    }
-    const double through = conductance(row_near(cell).data(), axis, 0);
-    add_to(form, state_at(0, before), through);
-    add_to(form, state_at(0, cell), -through);
-    return form;
-  }
-
-  void read_nodes(int field, const StateView& view, const Box& nodes,
-                  double* values) const override {
-    if (field == 0) return NodeDiagnostics::read_nodes(0, view, nodes, values);
-    for_each_cell(nodes, [&](const Cell& cell) { *values++ = view.value_of(node(field, cell)); });
-  }
-
-  double parity(int /*field*/, std::size_t /*axis*/, int /*side*/) const override { return 1; }
-
-  bool is_linear(int field) const override { return field != 0; }
-
-  // The temperature falls in proportion to the resistance, so it is exact in a steady state.
-  LinearForm between(int field, std::size_t axis, const Cell& low, double share,
-                     const std::array<LinearForm, 2>& values) const override {
-    if (field != 0) return NodeDiagnostics::between(field, axis, low, share, values);
-    const double first = resistance(row_near(low).data(), axis, 1);
-    const double second = resistance(row_near(moved(low, axis, 1)).data(), axis, 0);
-    const int side = wall_after(field, axis, low);
-    if (side < 0) {
-      const double passed = 2 * (lesser(share, 0.5) * first + greater(share - 0.5, 0.0) * second);
-      return NodeDiagnostics::between(field, axis, low, passed / (first + second), values);
-    }
-    LinearForm form = values[to_size(1 - side)];
-    add_to(form, inflow(axis, side, low, form),
-           2 * (side == 0 ? (1 - share) * second : share * first));
-    return form;
-  }
-
-  std::shared_ptr<const RowTable> table_;
-  HeatWalls walls_;
-};
 
 // The limit follows from Gershgorin's circles, in which a wall counts once and a neighbour twice.
 double heat_limit(const Space& space, const Box& cells, const double* row) {
@@ -383,9 +218,8 @@ Lowered lower_heat(const ProblemPtr& problem, const LowerOptions& options) {
     }
     if (heated) *c = row[heat_gain] * dt / row[heat_capacity];
   };
-  const auto fields = std::make_shared<HeatFields>(space, table, walls);
   const NodeStart start(space, "u", 0, 0, std::bind_front(capacity_weights, materials.laws()));
-  Parts parts{fields,
+  Parts parts{make_heat_diagnostics(space, table, walls),
               table,
               make_update({Physics::Kind::heat, static_cast<int>(space.dimensions), heated}),
               coefficients,
@@ -393,8 +227,11 @@ Lowered lower_heat(const ProblemPtr& problem, const LowerOptions& options) {
               heat_maps(materials, heated)};
   add_heat_sources(walls, start, parts, lowered);
   const double slowest = slowest_decay(space, *table);
-  if (problem->precision == Precision::f32)
-    fields->rounded_step = {lowered.clock.dt, slowest, parts.sources};
+  // Placing the sources took diagnostics, and those of f32 need the sources in turn.
+  if (problem->precision == Precision::f32) {
+    parts.diagnostics = make_heat_diagnostics(
+        space, table, walls, RoundedStep{lowered.clock.dt, slowest, parts.sources});
+  }
   lowered.recording.until.slowest_time = slowest;
   lowered.cadences.check_every = check_interval(slowest / lowered.clock.dt / 64);
   assemble(std::move(parts), lowered);
