@@ -1,4 +1,6 @@
 // The nodes of Yee's scheme in any dimension, and the sums that monitors take of them.
+//
+// An `angle` stands for a frequency: it is the phase by which that advances in a step, omega dt.
 #pragma once
 
 #include <complex>

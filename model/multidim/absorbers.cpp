@@ -5,7 +5,7 @@
 namespace lockstep::multidim {
 namespace {
 
-// The stretch's rate at a depth, in cells crossed.
+// The rate by which the coordinate is stretched at a depth, per time that a wave takes for a cell.
 double rate_at(double depth, Index thickness) {
   return std::sqrt(real(thickness) / 12) * yee::layer_rate(depth, real(thickness));
 }

@@ -8,7 +8,7 @@ namespace lockstep::multidim {
 // A matched layer amplifies a wave whose energy runs against its phase, and a thin film of metal
 // guides such waves. So the poles are damped in those absorbers into which an interface runs.
 void choose_damping_ends(Space& space, const std::vector<MaterialLaw>& laws);
-// Damps those of a node's yee::Medium, if it lies in such an absorber.
+// Damps the poles of a node's yee::Medium, if it lies in such an absorber.
 void damp_poles(const Space& space, const Point& node, int slots, double* medium);
 
 // What a step keeps of a node's memory, and takes up of its difference.
@@ -20,7 +20,7 @@ struct Absorption {
 // and `shift` the angle of a step below which it absorbs less.
 Absorption absorption_at(double depth, Index thickness, double crossing, double shift);
 
-// That of the fastest wave in the absorber at each end of each axis.
+// The speed of the fastest wave in the absorber at each end of each axis.
 using AbsorberSpeeds = std::array<std::array<double, 2>, 3>;
 void note_speed(const Space& space, const Box& cells, double speed, AbsorberSpeeds& fastest);
 

@@ -95,7 +95,8 @@ Region Cuts::around(const Box& cells) const {
   return region;
 }
 
-// The last stretch `is_open` if nothing changes along it, so that it may go on.
+// Halves the cells along an axis until the shapes do not vary along each part, and appends the
+// parts. `is_open` says that nothing varies along the last stretch, so an equal part may join it.
 void Cuts::bisect(const Scene::Nearby& some, const Box& cells, std::size_t axis, Stretches& found,
                   bool& is_open) const {
   const Scene& scene = *space_.scene;

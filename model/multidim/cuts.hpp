@@ -17,9 +17,9 @@ struct PlaneCuts {
 
 class Cuts {
  public:
-  // A row may depend on walls and layers within `margin` cells, on shapes within `shape_margin` of
-  // its cell, and on all along what `varies`. That gives the axes, as bits, on which something
-  // depends in a segment of the domain. Throws InputError if there are too many rows.
+  // A row may depend on walls and layers within `margin` cells, and on shapes within
+  // `shape_margin`. `varies` gives the axes, as bits, along which a segment's material changes from
+  // cell to cell. Throws InputError if there are too many rows.
   Cuts(Space space, Index margin, double shape_margin,
        const std::function<unsigned(const Segment&)>& varies);
 

@@ -35,7 +35,7 @@ class NodeDiagnostics : public Diagnostics {
   virtual LinearForm node(int field, const Cell& cell) const { return state_at(field, cell); }
   // The same for a box of nodes. Along a periodic x, its last may be an image.
   virtual void read_nodes(int field, const StateView& view, const Box& nodes, double* values) const;
-  // The fields of the state that it reads for a stored field.
+  // The fields of the state that `read_nodes` reads for a stored field.
   virtual std::vector<int> inputs_of(int field) const { return {field}; }
   // Beyond a wall, a field at the centres continues as its mirror image times this.
   virtual double parity(int field, std::size_t axis, int side) const = 0;

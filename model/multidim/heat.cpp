@@ -14,8 +14,9 @@ namespace {
 constexpr int conductivity_quantity = HeatNetwork::quantities;
 constexpr Admittance conduction{conductivity_quantity, HeatNetwork::resistivity};
 
-// Replaces the resistances towards one side, if shapes lie on the way. `beyond` is then what the
-// whole link has besides the cell's own half. A shape bridges the layers' contacts where it lies.
+// A link runs from a cell's centre to its neighbour's, and `is_whole` unless a wall ends it half
+// way. If shapes lie on it, this replaces its resistance within the cell, `own`, and that of the
+// rest, `beyond`. A shape bridges the layers' contacts where it lies.
 void cut_link(const Space& space, const Surroundings& near, std::size_t axis, int side,
               bool is_whole, double& own, double& beyond) {
   Mixture& mixture = near.mixture;

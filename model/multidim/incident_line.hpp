@@ -23,7 +23,7 @@ class IncidentLine {
   // For each step, the leading values before it and the lagging ones half way through it.
   void generate(Range steps, double* first_row, Index row_size);
 
-  // These take the angle of a step.
+  // These take the phase by which the wave advances in a step, omega dt.
   bool travels(double angle) const;
   // The wave at x = 0, over the pulse.
   std::complex<double> response(double angle) const;

@@ -52,7 +52,7 @@ class Surroundings {
   const std::array<Half, 4>& halves_;
 };
 
-// Makes the laws give one more quantity, number `width`: the inverse of another.
+// Makes the laws, which give `width` quantities, give the inverse of one of them after those.
 void add_inverse(std::vector<MaterialLaw>& laws, int quantity, int width);
 
 class Materials {

@@ -76,7 +76,7 @@ void plan_decay(const StaggeredGrid& grid, const double* row, const Pulse& pulse
   }
   const double between =
       greater(pulse_steps / 4, lesser(transit_time / grid.dt / 4, real(limits::steps)));
-  lowered.cadences.check_every = 12 * ceil_div(check_interval(between), 12);
+  lowered.cadences.check_every = wave_check_interval(between);
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ struct Axis {
   Range cells{0, 1};                   // of the scheme, with its absorbers and ghost cells
   // At an open end, the grid goes on for so many cells: a margin, and then an absorber.
   std::array<Index, 2> margins{}, absorbers{};
-  std::array<bool, 2> damps_poles{};  // whether an absorber does
+  std::array<bool, 2> damps_poles{};  // in the absorber at each end
 
   bool is_open(std::size_t side) const { return absorbers[side] > 0; }
   Range absorber(std::size_t side) const {

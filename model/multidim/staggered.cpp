@@ -80,9 +80,9 @@ double StaggeredGrid::speed(const double* row) const {
   return product > 0 ? 1 / std::sqrt(product) : 0;
 }
 
-std::vector<double> StaggeredGrid::pulls(const NodeStep& step, std::size_t component,
-                                         const StateView& view, const Cell& first,
-                                         Index count) const {
+std::vector<double> StaggeredGrid::coupling_terms(const NodeStep& step, std::size_t component,
+                                                  const StateView& view, const Cell& first,
+                                                  Index count) const {
   std::vector<double> sums(to_size(count));
   // Between the ends of a line, the cells have their neighbours at the same distances.
   for (const Range part :

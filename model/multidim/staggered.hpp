@@ -34,7 +34,7 @@ struct StaggeredGrid {
   std::span<const double> off_diagonal(const double* row) const {
     return {row + components.size() * block_ + 1, weights_};
   }
-  // Roughly that of waves of a high frequency; 0 where they are held.
+  // Roughly the speed of waves of a high frequency; 0 where they are held.
   double speed(const double* row) const;
   NodeStep step(const double* row, std::size_t component) const;
 
@@ -50,8 +50,8 @@ struct StaggeredGrid {
     return {high, moved(high, axis, -1)};
   }
   // What the couplings add to a component in a step, along a line of cells.
-  std::vector<double> pulls(const NodeStep& step, std::size_t component, const StateView& view,
-                            const Cell& first, Index count) const;
+  std::vector<double> coupling_terms(const NodeStep& step, std::size_t component,
+                                     const StateView& view, const Cell& first, Index count) const;
   // Where a cell of the poles' zone lies among a confined field's values, from the plane `first`
   // on.
   Index pole_place(Index first, const Cell& cell) const {
@@ -79,6 +79,9 @@ struct StaggeredGrid {
 
 // Adds the cells beyond each wall. Throws InputError if a plane then has too many.
 void add_ends(Space& space);
+
+// A check_interval that is a multiple of 12, which most depths of a pass divide.
+inline Index wave_check_interval(double steps) { return 12 * ceil_div(check_interval(steps), 12); }
 
 // Warns of sources and starts whose waves have too few cells.
 void check_wavelengths(const StaggeredGrid& grid, Lowered& lowered);

@@ -62,12 +62,11 @@ void StaggeredRows::add_layered(const Component& component, const Surroundings& 
   if (!component.leads) {
     const bool is_normal = component.name[1] == 'x';
     const double plain = mean(yee::permeability);
-    block[yee::permeability] = !maxwell ? (is_normal ? plain : harmonic(yee::inverse_permeability))
-                                        : 1 / mean(yee::inverse_permeability);
-    if (maxwell && !is_normal && !on_face) {
-      block[yee::permeability] = 1 / across(component, [&](Index y, Index z) {
-                                   return 1 / near.along_x(yee::permeability, false, y, z);
-                                 });
+    if (!maxwell) {
+      block[yee::permeability] = is_normal ? plain : harmonic(yee::inverse_permeability);
+    } else {
+      block[yee::permeability] = 1 / (is_normal || on_face ? mean(yee::inverse_permeability)
+                                                           : harmonic(yee::permeability));
     }
     block[yee::drag] = mean(yee::drag) * block[yee::permeability] / plain;
     return;
@@ -77,7 +76,7 @@ void StaggeredRows::add_layered(const Component& component, const Surroundings& 
   // The mean of the poles could outweigh the harmonic mean of the permittivity, which is
   // unstable.
   const bool in_series = maxwell && !on_face && yee::Medium(block, slots).pole_count() == 0;
-  block[yee::permittivity] = in_series ? harmonic(columns) : mean(yee::permittivity);
+  block[yee::permittivity] = in_series ? harmonic(electric().inverse) : mean(yee::permittivity);
 }
 
 void StaggeredRows::add_cut(const Component& component, const Region& region, Mixture& mixture,
@@ -131,7 +130,7 @@ double StaggeredRows::layered_limit(const Surroundings& near) const {
     for (int q = 0; q < columns; ++q)
       medium[to_size(q)] = maxwell ? near.half(q, half) : near.along_x(q, false);
     if (maxwell) {
-      medium[yee::permittivity] = 1 / near.half(columns, half);
+      medium[yee::permittivity] = 1 / near.half(electric().inverse, half);
       medium[yee::inverse_permeability] =
           greater(near.half(yee::inverse_permeability, 0), near.half(yee::inverse_permeability, 1));
     }

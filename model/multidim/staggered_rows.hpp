@@ -41,7 +41,7 @@ struct StaggeredRows {
   bool has_width(std::size_t axis) const {
     return space.axes[axis].grid.cells > 1 || !space.axes[axis].periodic;
   }
-  // That of a grid of one axis with the same limit of dt.
+  // The spacing of a grid of one axis with the same limit of dt.
   double effective_spacing() const;
 };
 

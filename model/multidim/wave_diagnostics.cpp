@@ -85,7 +85,7 @@ class WaveFields final : public NodeDiagnostics {
   // What the couplings and the sources add to it, along a line of cells.
   std::vector<double> rises(const NodeStep& step, std::size_t component, const StateView& view,
                             const Cell& first, Index count) const {
-    std::vector<double> sums = grid_->pulls(step, component, view, first, count);
+    std::vector<double> sums = grid_->coupling_terms(step, component, view, first, count);
     for (Index i = 0; i < count && !grid_->lagging_sources.empty(); ++i)
       sums[to_size(i)] += view.value_of(driven(component, moved(first, space.dimensions - 1, i)));
     return sums;

@@ -137,9 +137,9 @@ void fill_wave_start(const StaggeredGrid& grid, const std::vector<NodeStart>& st
         double* to = state.field(static_cast<int>(f)).data() + at;
         std::copy_n(own, count, to);
         if (!leads) {
-          const std::vector<double> pulls = grid.pulls(step, f, view, first, count);
+          const std::vector<double> terms = grid.coupling_terms(step, f, view, first, count);
           for (Index i = 0; i < count; ++i)
-            to[i] = (2 * own[i] - pulls[to_size(i)]) / (1 + step.kept);
+            to[i] = (2 * own[i] - terms[to_size(i)]) / (1 + step.kept);
         }
         for (int k = 0; k < step.cell.pole_count; ++k) {
           const yee::Cell::Pole& pole = step.cell.poles[to_size(k)];
@@ -224,7 +224,7 @@ Lowered lower_waves(const ProblemPtr& problem, const LowerOptions& options) {
       parts.sources, std::back_inserter(grid->lagging_sources),
       [&](const BoxSource& source) { return !grid->components[to_size(source.field)].leads; });
   lowered.recording.until.slowest_time = 4 * transit_time;
-  lowered.cadences.check_every = 12 * ceil_div(check_interval(transit_time / grid->dt / 4), 12);
+  lowered.cadences.check_every = wave_check_interval(transit_time / grid->dt / 4);
   const monitors::Lattice lattice = lattice_of(*grid, *diagnostics);
   if (problem->plane_wave()) add_plane_wave(*grid, lattice, transit_time, parts, lowered);
   monitors::add_monitors(lattice, lowered.recording, lowered.cadences, lowered.warnings);

@@ -25,7 +25,7 @@ class Scene {
   // The stretches of x in which some solid's cross-section changes.
   std::vector<Function::Interval> changes_along_x() const;
 
-  // The solids that reach into a region, and those of some that do.
+  // The solids that reach into a region: of all, or of some that were found before.
   Nearby near(const Region& region) const;
   Nearby among(const Nearby& some, const Region& region) const;
   bool varies_along(const Nearby& found, const Region& region, std::size_t axis) const;

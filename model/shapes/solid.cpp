@@ -9,8 +9,8 @@
 namespace lockstep {
 namespace {
 
-// The chance that the sum of three even spreads of these widths round 0 is below `level`. So it is
-// the share of a box that lies behind a plane.
+// The share of a box that lies behind a plane at the distance `level` from its middle. `widths` are
+// the box's edges, projected on the plane's normal.
 double share_below(double level, Point widths) {
   const double widest = std::ranges::max(widths);
   for (double& width : widths) width = greater(width / widest, 1e-4);
