@@ -109,7 +109,7 @@ class Checker {
  private:
   bool applies(Equations equations) const { return (equations & equation_) != 0; }
 
-  bool is_light() const { return equation_ == 1U << static_cast<int>(Equation::maxwell); }
+  bool is_light() const { return equation_ == only(Equation::maxwell); }
 
   // Lists and maps that stand for more dimensions, a tensor or a complex number.
   void refuse_missing_physics(const YamlNode& node, const ConfigNode& setting) const {

@@ -74,7 +74,7 @@ class Translator {
   }
 
  private:
-  bool applies(Equations equations) const { return equations >> static_cast<int>(equation_) & 1; }
+  bool applies(Equations equations) const { return (equations & only(equation_)) != 0; }
 
   Json scalar(const Shape& shape) const {
     Json json;

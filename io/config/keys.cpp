@@ -3,20 +3,18 @@
 #include <mutex>
 
 #include "io/config/shape_builder.hpp"
-#include "model/problem.hpp"
 
 namespace lockstep::config {
 namespace {
 
 using enum Dimension;
 
-constexpr Equations bit(Equation equation) { return 1U << static_cast<int>(equation); }
-constexpr Equations heat = bit(Equation::heat);
-constexpr Equations wave = bit(Equation::wave);
-constexpr Equations maxwell = bit(Equation::maxwell);
-constexpr Equations schrodinger = bit(Equation::schrodinger);
-constexpr Equations stencil = bit(Equation::stencil);
-constexpr Equations custom = bit(Equation::custom);
+constexpr Equations heat = only(Equation::heat);
+constexpr Equations wave = only(Equation::wave);
+constexpr Equations maxwell = only(Equation::maxwell);
+constexpr Equations schrodinger = only(Equation::schrodinger);
+constexpr Equations stencil = only(Equation::stencil);
+constexpr Equations custom = only(Equation::custom);
 static_assert(multidimensional == (heat | wave | maxwell | custom));
 constexpr Equations physical = heat | wave | maxwell | schrodinger;
 

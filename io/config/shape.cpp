@@ -1,7 +1,5 @@
 #include "io/config/shape.hpp"
 
-#include "model/problem.hpp"
-
 #include "io/text/strings.hpp"
 
 namespace lockstep::config {
@@ -92,7 +90,7 @@ const Shape& shape_of_config(const YamlNode& document) {
       if (axes == 1) axes = std::clamp<std::size_t>(items, 1, 3);
     }
   }
-  return config_shape(equation == 1U << static_cast<int>(Equation::custom), axes);
+  return config_shape(equation == only(Equation::custom), axes);
 }
 
 }  // namespace lockstep::config

@@ -5,15 +5,17 @@
 #include "io/text/limits.hpp"
 #include "io/text/quantity.hpp"
 #include "io/text/strings.hpp"
+#include "model/problem.hpp"
 
 namespace lockstep::config {
 
 // A set of equations: bit i stands for the Equation of value i.
 using Equations = unsigned;
+constexpr Equations only(Equation equation) { return 1U << static_cast<int>(equation); }
 constexpr int equation_count = 6;
 constexpr Equations all_equations = (1U << equation_count) - 1;
-// Schrödinger's equation and `stencil` have one axis only.
-constexpr Equations multidimensional = all_equations & ~(1U << 3 | 1U << 4);
+constexpr Equations multidimensional =
+    all_equations & ~(only(Equation::schrodinger) | only(Equation::stencil));
 
 struct Shape;
 
@@ -44,7 +46,8 @@ struct Key {
   }
 };
 
-// The forms that a value may take: at most one kind each of scalar, list and map.
+// The forms that a value may take: at most one kind each of scalar, list and map. It has nothing to
+// do with the bodies under a config's `shapes`.
 struct Shape {
   enum class Scalar { none, number, count, seed, bytes, word, text };
   // What a `file` key or a list of numbers holds: times and values, a value for each cell, or
