@@ -24,16 +24,10 @@ double positive_value(const ConfigNode& setting, std::span<const double> paramet
 
 }  // namespace
 
-Units units_of(const ConfigNode& setting) {
-  const ConfigNode* units = setting.root().find("units");
-  return units ? static_cast<Units>(units->code) : Units::si;
-}
-
 // A bare number is a vacuum wavelength for light. Sound and heat have none, so there it is hertz.
 bool is_in_hertz(const ConfigNode& band) {
   const auto is_frequency = [&](const ConfigNode& end) {
-    if (static_cast<Equation>(band.root().at("equation").code) == Equation::maxwell)
-      return end.band_dimension == Dimension::frequency;
+    if (band.equation() == Equation::maxwell) return end.band_dimension == Dimension::frequency;
     if (end.band_dimension != Dimension::length) return true;
     throw end.error("only light has a vacuum wavelength; give a frequency, such as 2 kHz");
   };
@@ -73,7 +67,7 @@ std::vector<double> points_of_monitor(const ConfigNode& monitor,
 Function::Interval frequencies_of(const ConfigNode& band, std::span<const double> parameters) {
   if (band.find("type")) {
     const auto [least, most] = std::ranges::minmax(points_of_monitor(band, parameters));
-    const double c = constants_of(units_of(band)).c;
+    const double c = constants_of(band.units()).c;
     return band.find("frequencies") ? std::pair(least, most) : std::pair(c / most, c / least);
   }
   const bool in_hertz = is_in_hertz(band);
@@ -81,10 +75,10 @@ Function::Interval frequencies_of(const ConfigNode& band, std::span<const double
     const double value = positive_value(end, parameters);
     if (in_hertz) return value;
     constexpr double longest_bare_wavelength = 1e4;
-    if (units_of(band) == Units::si && end.band_dimension == Dimension::none &&
+    if (band.units() == Units::si && end.band_dimension == Dimension::none &&
         value > longest_bare_wavelength)
       throw end.error("so large a number may be a frequency or a wavelength; add Hz or m");
-    return constants_of(units_of(band)).c / value;
+    return constants_of(band.units()).c / value;
   };
   const double from = frequency(band.at("from"));
   const double to = frequency(band.at("to"));

@@ -15,6 +15,4 @@ std::vector<double> points_of_monitor(const ConfigNode& monitor,
 // The numbers that set the ends of a band or of a monitor's points.
 std::vector<const ConfigNode*> numbers_of_band(const ConfigNode& band);
 
-Units units_of(const ConfigNode& setting);
-
 }  // namespace lockstep::config

@@ -19,11 +19,6 @@
 namespace lockstep::config {
 namespace {
 
-std::span<const ConfigNode> children_of(const ConfigNode& map, std::string_view key) {
-  const ConfigNode* setting = map.find(key);
-  return setting ? setting->children : std::span<const ConfigNode>();
-}
-
 class Builder {
  public:
   Builder(const ConfigNode& root, const Parameters& parameters, Index variant,
@@ -31,7 +26,7 @@ class Builder {
       : parameters_(parameters),
         tables_(tables),
         values_(parameters.values(variant)),
-        equation_(static_cast<Equation>(root.at("equation").code)),
+        equation_(root.equation()),
         axes_(root.shape->axes) {
     if (const ConfigNode* s = root.find("temperature"))
       absolute_zero_ = s->text == "celsius" ? -273.15 : 0;
@@ -40,21 +35,17 @@ class Builder {
   Problem problem(const ConfigNode& root) const {
     Problem problem;
     problem.equation = equation_;
-    problem.units = units_of(root);
-    if (const ConfigNode* s = root.find("precision"))
-      problem.precision = static_cast<Precision>(s->code);
+    problem.units = root.units();
+    problem.precision = root.choice("precision", problem.precision);
     if (const ConfigNode* s = root.find("grid")) {
       problem.grid = grid(*s, 0);
-      if (const ConfigNode* geometry = s->find("geometry"))
-        problem.geometry = static_cast<Geometry>(geometry->code);
-      if (const ConfigNode* smoothing = s->find("smoothing"))
-        problem.smoothing = static_cast<Smoothing>(smoothing->code);
+      problem.geometry = s->choice("geometry", problem.geometry);
+      problem.smoothing = s->choice("smoothing", problem.smoothing);
     }
     problem.absolute_zero = absolute_zero_;
     for (std::size_t a = 1; a < axes_; ++a)
       problem.across.push_back({grid(root.at("grid"), a), {}});
-    if (const ConfigNode* s = root.find("polarization"))
-      problem.polarization = static_cast<Polarization>(s->code);
+    problem.polarization = root.choice("polarization", problem.polarization);
     if (const ConfigNode* s = root.find("time")) problem.time = time(*s);
     if (const ConfigNode* s = root.find("material")) problem.material = material(*s);
     if (const ConfigNode* s = root.find("layers")) problem.layers = layers(*s);
@@ -74,15 +65,14 @@ class Builder {
               "in 3D this is that of `spectrum` or `scattering`; remove it, and give each source "
               "its `field`");
     }
-    for (const ConfigNode& s : children_of(root, "shapes")) problem.shapes.push_back(shape(s));
-    for (const ConfigNode& s : children_of(root, "monitors"))
-      problem.monitors.push_back(monitor(s));
+    for (const ConfigNode& s : root.under("shapes")) problem.shapes.push_back(shape(s));
+    for (const ConfigNode& s : root.under("monitors")) problem.monitors.push_back(monitor(s));
     if (const ConfigNode* s = root.find("weights")) problem.weights = numbers(*s);
     if (const ConfigNode* s = root.find("output")) problem.output = output(*s);
-    for (const ConfigNode& s : children_of(root, "sources")) problem.sources.push_back(source(s));
+    for (const ConfigNode& s : root.under("sources")) problem.sources.push_back(source(s));
     if (equation_ == Equation::custom)
       problem.custom = build_custom_equation(root, parameters_.update_names, values_);
-    for (const ConfigNode& s : children_of(root, "probes")) {
+    for (const ConfigNode& s : root.under("probes")) {
       const ConfigNode* field = s.find("field");
       problem.probes.push_back(
           {s.path(), s.at("name").text, field ? field->text : problem.custom.fields[0], place(s)});
@@ -192,8 +182,7 @@ class Builder {
   OutputRequest output(const ConfigNode& map) const {
     OutputRequest output{count(map, "every"), number(map, "interval"), count(map, "frames"),
                          count(map, "probe_every"), stores_fields(map)};
-    for (const ConfigNode& name : children_of(map, "fields"))
-      output.field_names.push_back(name.text);
+    for (const ConfigNode& name : map.under("fields")) output.field_names.push_back(name.text);
     if (const ConfigNode* slice = map.find("slice")) {
       for (std::size_t a = 0; a < axes_; ++a) output.slice[a] = number(*slice, axis_names[a]);
     }
@@ -261,7 +250,7 @@ class Builder {
     if (const ConfigNode* preset = map.find("preset")) material.preset = preset->text;
     // The order is fixed, whatever the config's, because it decides how the poles' sum is rounded.
     for (const char* kind : {"drude", "lorentz", "debye"}) {
-      for (const ConfigNode& pole : children_of(map, kind)) {
+      for (const ConfigNode& pole : map.under(kind)) {
         material.poles.push_back({static_cast<Pole::Kind>(pole.parent->key->code),
                                   function(pole, "omega_p"), function(pole, "delta_eps"),
                                   function(pole, "omega_0"), function(pole, "gamma"),
@@ -368,7 +357,7 @@ class Builder {
               "radiation needs the scale of u; add 'temperature: kelvin' or 'temperature: celsius' "
               "at the top level");
     }
-    for (const ConfigNode& field : children_of(map, "value")) {
+    for (const ConfigNode& field : map.under("value")) {
       if (!field.key) wall.field_values.emplace(field.name, function(field));
     }
     if (wall.field_values.empty())
@@ -480,7 +469,7 @@ class Builder {
                     static_cast<Monitor::Type>(map.at("type").code), place(map)};
     monitor.in_hertz = map.find("frequencies") != nullptr;
     monitor.points = points_of_monitor(map, values_);
-    for (const ConfigNode& name : children_of(map, "fields")) monitor.fields.push_back(name.text);
+    for (const ConfigNode& name : map.under("fields")) monitor.fields.push_back(name.text);
     return monitor;
   }
 

@@ -22,9 +22,8 @@ Expression parameter_node(std::size_t index) {
 class Compiler {
  public:
   explicit Compiler(ConfigNode& root) {
-    const ConfigNode* units = root.find("units");
-    const auto equation = static_cast<Equation>(root.at("equation").code);
-    scope_.natural_units = units && static_cast<Units>(units->code) == Units::natural &&
+    const Equation equation = root.equation();
+    scope_.natural_units = root.units() == Units::natural &&
                            (equation == Equation::maxwell || equation == Equation::schrodinger);
     if (equation == Equation::maxwell) scope_.complex_number = instead_of_complex_index;
     if (equation == Equation::schrodinger)

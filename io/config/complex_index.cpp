@@ -21,13 +21,9 @@ Nodes bands_of_run(const ConfigNode& root) {
   for (const char* key : {"spectrum", "scattering"}) {
     if (const ConfigNode* band = root.find(key)) bands.push_back(band);
   }
-  if (const ConfigNode* monitors = root.find("monitors")) {
-    for (const ConfigNode& monitor : monitors->children) bands.push_back(&monitor);
-  }
-  if (const ConfigNode* sources = root.find("sources")) {
-    for (const ConfigNode& source : sources->children) {
-      if (const ConfigNode* pulse = source.at("value").find("pulse")) bands.push_back(pulse);
-    }
+  for (const ConfigNode& monitor : root.under("monitors")) bands.push_back(&monitor);
+  for (const ConfigNode& source : root.under("sources")) {
+    if (const ConfigNode* pulse = source.at("value").find("pulse")) bands.push_back(pulse);
   }
   return bands;
 }
@@ -40,7 +36,7 @@ Nodes bands_for(const ConfigNode& index) {
 
 Function::Interval wavelengths_for(const ConfigNode& index, const MeasuredIndex& measured,
                                    std::span<const double> parameters) {
-  const Units units = units_of(index);
+  const Units units = index.units();
   const Nodes bands = bands_for(index);
   if (bands.empty()) {
     throw index.error(
@@ -81,7 +77,7 @@ void check_values(const ConfigNode& index, const MeasuredIndex& measured, Functi
     throw index.error(
         fmt::format("n is {:g} and k is {:g}{}, but both must be from 0 to 1e6; k > 0 absorbs, so "
                     "write n - jk as n + ik. Lockstep has no media with gain",
-                    n, k, index.data ? " at " + wavelength_text(wavelength, units_of(index)) : ""));
+                    n, k, index.data ? " at " + wavelength_text(wavelength, index.units()) : ""));
   }
 }
 
@@ -115,7 +111,7 @@ std::shared_ptr<const IndexFit> make_fit(const ConfigNode& index,
   std::shared_ptr<const IndexFit>& fit = known[{index.data.get(), number("n"), number("k"), band}];
   if (fit) return fit;
   check_values(index, measured, band);
-  return fit = std::make_shared<IndexFit>(fit_index(measured, band, units_of(index)));
+  return fit = std::make_shared<IndexFit>(fit_index(measured, band, index.units()));
 }
 
 void fit_all(ConfigNode& setting, KnownFits& known) {

@@ -63,15 +63,14 @@ std::string resolved_with(const Document& document, const std::vector<std::strin
   return resolved_yaml(root);
 }
 
-// Takes the probes or the monitors, if there are any.
-void check_names(const ConfigNode* list) {
-  if (!list) return;
+// `key` is "probes" or "monitors".
+void check_names(const ConfigNode& root, std::string_view key) {
   std::unordered_map<std::string_view, const ConfigNode*> named;
-  for (const ConfigNode& probe : list->children) {
-    const ConfigNode& name = probe.at("name");
-    if (name.text == "t" && list->name == "probes")
+  for (const ConfigNode& item : root.under(key)) {
+    const ConfigNode& name = item.at("name");
+    if (name.text == "t" && key == "probes")
       throw name.error("'t' names the probes' times; choose another name");
-    const auto [first, is_new] = named.emplace(name.text, &probe);
+    const auto [first, is_new] = named.emplace(name.text, &item);
     if (!is_new) {
       throw name.error(excerpt(name.text) + " is also the name of " + first->second->path() +
                        "; choose another");
@@ -91,9 +90,8 @@ RunOptions run_options(const ConfigNode& map) {
   if (const ConfigNode* s = map.find("streams")) run.streams = constant<int>(*s);
   if (const ConfigNode* s = map.find("threads")) run.threads = constant<int>(*s);
   if (const ConfigNode* s = map.find("fuse")) run.fuse = constant<Index>(*s);
-  if (const ConfigNode* s = map.find("devices")) {
-    for (const ConfigNode& device : s->children) run.devices.push_back(constant<int>(device));
-  }
+  for (const ConfigNode& device : map.under("devices"))
+    run.devices.push_back(constant<int>(device));
   if (const ConfigNode* s = map.find("memory_limit")) {
     try {
       run.memory_limit = parse_bytes(s->text);
@@ -134,7 +132,7 @@ Config read_config(const ConfigRequest& request) {
   const auto document = std::make_shared<Document>();
   ConfigNode& root = document->root;
   read_settings(request, *document);
-  for (const char* key : {"probes", "monitors"}) check_names(root.find(key));
+  for (const char* key : {"probes", "monitors"}) check_names(root, key);
   document->parameters = compile_numbers(root);
 
   Config config;

@@ -11,8 +11,8 @@ namespace lockstep::config {
 // A file's contents or a list of cell values, read once for all variants.
 struct LoadedData {
   Function table;
-  ListedStart
-      cells;  // For a table, its times or positions and then its values, which are only hashed.
+  // For a table, its times or positions and then its values, which are only hashed.
+  ListedStart cells;
   TableReport report{};
   std::optional<MeasuredIndex> index{};  // in place of `table`
 };
@@ -42,8 +42,19 @@ struct ConfigNode {
   ConfigNode* find(std::string_view child);
   // For a key that is required, and therefore present.
   const ConfigNode& at(std::string_view child) const { return *find(child); }
+  // The children of a key, or none if it is absent.
+  std::span<const ConfigNode> under(std::string_view child) const {
+    return find(child) ? at(child).children : std::span<const ConfigNode>();
+  }
+  // The enumerator that a key's keyword stands for, or `absent`.
+  template <class Enum>
+  Enum choice(std::string_view child, Enum absent) const {
+    return find(child) ? static_cast<Enum>(at(child).code) : absent;
+  }
 
   const ConfigNode& root() const { return parent ? parent->root() : *this; }
+  Equation equation() const { return static_cast<Equation>(root().at("equation").code); }
+  Units units() const { return root().choice("units", Units::si); }
   // "layers.2.thickness"
   std::string path() const;
   // Whether its path is one of these, each of which has one or two parts.

@@ -111,9 +111,7 @@ LoadedData load_array(const ConfigNode& setting, std::size_t axes) {
 
 std::vector<std::string> texts_of(const ConfigNode& map, std::string_view key) {
   std::vector<std::string> texts;
-  if (const ConfigNode* list = map.find(key)) {
-    for (const ConfigNode& item : list->children) texts.push_back(item.text);
-  }
+  for (const ConfigNode& item : map.under(key)) texts.push_back(item.text);
   return texts;
 }
 
@@ -283,7 +281,7 @@ std::vector<const ConfigNode*> settings_with_files(const ConfigNode& root) {
 }
 
 std::vector<std::filesystem::path> load_files(ConfigNode& root, const ConfigRequest& request) {
-  Loader loader(request, text_of(root, "units") == "natural", root.shape->axes);
+  Loader loader(request, root.units() == Units::natural, root.shape->axes);
   loader.load(root);
   return {loader.files.begin(), loader.files.end()};
 }
