@@ -1,31 +1,23 @@
 // Builds the Problem of one variant from the checked config.
 #include <fmt/format.h>
 
-#include <cmath>
 #include <set>
 #include <utility>
 
-#include "io/config/bands.hpp"
 #include "io/config/complex_index.hpp"
 #include "io/config/custom_equation.hpp"
-#include "io/config/spatial_tables.hpp"
-#include "io/config/stages.hpp"
-#include "io/formula/evaluate.hpp"
-#include "io/text/strings.hpp"
+#include "io/config/variant_reader.hpp"
 #include "model/math.hpp"
 #include "model/table.hpp"
-#include "model/waveforms.hpp"
 
 namespace lockstep::config {
 namespace {
 
-class Builder {
+class Builder : VariantReader {
  public:
   Builder(const ConfigNode& root, const Parameters& parameters, Index variant,
           SpatialTables& tables)
-      : parameters_(parameters),
-        tables_(tables),
-        values_(parameters.values(variant)),
+      : VariantReader(parameters, variant, tables),
         equation_(root.equation()),
         axes_(root.shape->axes) {
     if (const ConfigNode* s = root.find("temperature"))
@@ -82,84 +74,6 @@ class Builder {
   }
 
  private:
-  // Constants were checked when they were compiled, so what fails here depends on the variant.
-  InputError error(const ConfigNode& setting, const std::string& message) const {
-    std::set<std::size_t> used;
-    for (const Expression::Node& node : setting.expression.nodes()) {
-      if (node.kind == Expression::Kind::parameter) used.insert(node.index);
-    }
-    std::string values;
-    for (const std::size_t index : used)
-      values += fmt::format("{} = {}, ", parameters_.name_of(index), values_[index]);
-    return setting.error((values.empty() ? "" : "with " + values) + message);
-  }
-
-  Function function(const ConfigNode& setting) const {
-    if (setting.data && setting.shape->contents == Shape::Contents::along_x)
-      return tables_.function(setting);
-    if (setting.data) return setting.data->table;
-    if (const ConfigNode* s = setting.find("ricker")) return ricker(*s);
-    if (const ConfigNode* s = setting.find("pulse")) return pulse(*s);
-    Function function = to_function(setting.expression, values_);
-    if (!std::isfinite(function.constant().value_or(0)))
-      throw error(setting, excerpt(setting.text) + " is not finite; check for overflow and 1/0");
-    return function;
-  }
-  Function function(const ConfigNode& map, std::string_view key) const {
-    const ConfigNode* setting = map.find(key);
-    return setting ? function(*setting) : Function();
-  }
-
-  double number(const ConfigNode& setting) const { return function(setting)(0); }
-  std::optional<double> number(const ConfigNode& map, std::string_view key) const {
-    const ConfigNode* setting = map.find(key);
-    return setting ? std::optional(number(*setting)) : std::nullopt;
-  }
-  std::vector<double> numbers(const ConfigNode& list) const {
-    std::vector<double> values;
-    values.reserve(list.children.size());
-    for (const ConfigNode& item : list.children) values.push_back(number(item));
-    return values;
-  }
-
-  Index count(const ConfigNode& setting) const {
-    try {
-      return setting.to_count(number(setting));
-    } catch (const BadValue& bad) {
-      throw error(setting, bad.what());
-    }
-  }
-  std::optional<Index> count(const ConfigNode& map, std::string_view key) const {
-    const ConfigNode* setting = map.find(key);
-    return setting ? std::optional(count(*setting)) : std::nullopt;
-  }
-
-  // What a key gives one axis: its item in a list, or else the one value.
-  static const ConfigNode* on_axis(const ConfigNode& map, std::string_view key, std::size_t axis) {
-    const ConfigNode* setting = map.find(key);
-    return setting && !setting->children.empty() ? &setting->children[axis] : setting;
-  }
-  std::optional<double> number(const ConfigNode& map, std::string_view key,
-                               std::size_t axis) const {
-    const ConfigNode* setting = on_axis(map, key, axis);
-    return setting ? std::optional(number(*setting)) : std::nullopt;
-  }
-
-  double positive(const ConfigNode& setting) const {
-    const double value = number(setting);
-    if (value <= 0) throw error(setting, "must be positive");
-    return value;
-  }
-
-  Function ricker(const ConfigNode& map) const {
-    return ricker_wavelet(positive(map.at("frequency")), number(map, "amplitude").value_or(1));
-  }
-
-  Function pulse(const ConfigNode& map) const {
-    const auto [lowest, highest] = frequencies_of(map, values_);
-    return band_pulse(lowest, highest, number(map, "amplitude").value_or(1));
-  }
-
   GridRequest grid(const ConfigNode& map, std::size_t axis) const {
     const ConfigNode* cells = on_axis(map, "cells", axis);
     return {cells ? std::optional(count(*cells)) : std::nullopt, number(map, "length", axis),
@@ -191,7 +105,7 @@ class Builder {
     return output;
   }
 
-  // Nothing, unless the property is a table or a formula of u.
+  // The property as a function of u alone, if it is a table or a formula of u.
   std::optional<Function> of_temperature(const ConfigNode& property) const {
     if (!property.shape->of_temperature) return std::nullopt;
     if (const ConfigNode* table = property.find("table")) {
@@ -209,7 +123,8 @@ class Builder {
     for (Expression::Node& node : nodes) {
       if (node.kind == Expression::Kind::variable) variables.insert(std::exchange(node.index, 0));
     }
-    if (!variables.contains(1)) return std::nullopt;
+    constexpr std::size_t u = 1;  // the index of that variable
+    if (!variables.contains(u)) return std::nullopt;
     if (variables.size() > 1)
       throw property.error(
           "a property may depend on the position or on u, but not on both; use several layers");
@@ -370,7 +285,8 @@ class Builder {
     return {false, wall(setting.at("left")), wall(setting.at("right"))};
   }
 
-  // In two and three dimensions, the most specific key wins. A plane wave has walls of its own.
+  // In two and three dimensions, the most specific key wins. With a plane wave, a wall that is not
+  // given absorbs; but along y and z, a spectrum with neither wall given is periodic.
   Boundary boundary(const Problem& problem, const ConfigNode* map, std::size_t axis) const {
     std::array<const ConfigNode*, 2> walls{};
     for (std::size_t side = 0; side < 2; ++side) {
@@ -382,7 +298,7 @@ class Builder {
                                    wall_names[axis][side], axis_names[axis]));
     }
     if (!walls[0] && !walls[1] && problem.spectrum && axis > 0) return {true, {}, {}};
-    const auto stated = [&](const ConfigNode* own) {
+    const auto or_absorbing = [&](const ConfigNode* own) {
       return own ? wall(*own) : Wall{problem.plane_wave(), Wall::Type::absorbing, {}, {}, {}};
     };
     const auto is_periodic = [](const ConfigNode* wall) {
@@ -390,7 +306,7 @@ class Builder {
     };
     if (std::ranges::all_of(walls, is_periodic)) return {true, {}, {}};
     if (std::ranges::none_of(walls, is_periodic))
-      return {false, stated(walls[0]), stated(walls[1])};
+      return {false, or_absorbing(walls[0]), or_absorbing(walls[1])};
     throw walls[is_periodic(walls[0]) ? 0 : 1]->parent->error(fmt::format(
         "only one of '{}' and '{}' is periodic; write '{}: periodic', or give both a type",
         wall_names[axis][0], wall_names[axis][1], axis_names[axis]));
@@ -485,9 +401,6 @@ class Builder {
     return spectrum;
   }
 
-  const Parameters& parameters_;
-  SpatialTables& tables_;
-  std::vector<double> values_;  // of the parameters, in this variant
   Equation equation_;
   std::size_t axes_;
   std::optional<double> absolute_zero_;
