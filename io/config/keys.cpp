@@ -51,16 +51,15 @@ class KeyTable : ShapeBuilder {
   }
 
   // A list with an item for each axis.
-  Shape* vector(const Shape* item) {
+  Shape* per_axis(const Shape* item) {
     Shape* shape = list(item);
     shape->length = axes_;
     return shape;
   }
-  Shape* place() { return axes_ == 1 ? number(length) : vector(number(length)); }
-  // One value for all axes, or a list of them.
-  Shape* for_each_axis(Shape* one) {
+  Shape* place() { return axes_ == 1 ? number(length) : per_axis(number(length)); }
+  Shape* one_or_per_axis(Shape* one) {
     if (axes_ == 1) return one;
-    Shape* shape = vector(one);
+    Shape* shape = per_axis(one);
     shape->scalar = one->scalar;
     shape->dimension = one->dimension;
     shape->least = one->least;
@@ -111,8 +110,7 @@ class KeyTable : ShapeBuilder {
                                {"m"},
                                synonym("\u00b5m", "um"),
                                synonym("\u03bcm", "um")});
-    shape->keys.insert(
-        shape->keys.end(),
+    add(shape,
         {K("unit", unit, "Of the file's wavelengths; by default the heading's, or um.")
              .with("file"),
          K("table", list(list(number(length), 3, 3), 2), "Rows of a vacuum wavelength, n and k.")
@@ -292,11 +290,17 @@ class KeyTable : ShapeBuilder {
         .without("from to")
         .for_other_variable("Lockstep has no sources or probes that move");
   }
-  Names places() const { return axes_ == 1 ? "x from" : "at from"; }
+  Names place_keys() const { return axes_ == 1 ? "x from" : "at from"; }
   Shape* light_fields() {
     Shape* shape = words({});
     for (const char* name : light) shape->words.push_back({name, maxwell});
     return shape;
+  }
+
+  // Lets a layer or a shape take its material's keys beside its own.
+  static void add_material_keys(Shape* holder, const Shape* material) {
+    holder->keys.insert(holder->keys.end(), material->keys.begin(), material->keys.end());
+    holder->map_value = material->map_value;
   }
 
   Shape* layers() {
@@ -308,8 +312,7 @@ class KeyTable : ShapeBuilder {
              K("material", material_, "Its properties, if not given beside it.").splice(),
              K("initial", initial_, "Replaces the initial state within the layer.")},
             "thickness from");
-    layer->keys.insert(layer->keys.end(), material_->keys.begin(), material_->keys.end());
-    layer->map_value = material_->map_value;
+    add_material_keys(layer, material_);
     Shape* stack = list(layer);
     layer->alternative = map(
         "group of layers", {K("repeat", count(0, limits::layers), "How many times.").otherwise("1"),
@@ -326,22 +329,19 @@ class KeyTable : ShapeBuilder {
         map("polygon", {K("points", list(list(number(length), 2, 2), 3, limits::polygon_points),
                           "Its corners in x and y, in order.")
                             .require()});
-    cylinder->keys.insert(
-        cylinder->keys.end(),
-        {K("height", number(length), "Along its axis; by default it has no ends."),
-         K("axis", words({meaning("x", 0), meaning("y", 1), meaning("z", 2)}),
-           "Along which it lies.")
-             .otherwise("z")});
+    add(cylinder, {K("height", number(length), "Along its axis; by default it has no ends."),
+                   K("axis", words({meaning("x", 0), meaning("y", 1), meaning("z", 2)}),
+                     "Along which it lies.")
+                       .otherwise("z")});
     if (axes_ == 3) {
-      polygon->keys.insert(polygon->keys.end(),
-                           {K("from", number(length), "Its first z.").with("to"),
-                            K("to", number(length), "Its last z.").with("from")});
+      add(polygon, {K("from", number(length), "Its first z.").with("to"),
+                    K("to", number(length), "Its last z.").with("from")});
     }
     const Shape* box = map("box", {K("from", place(), "Its first corner.").require(),
                                    K("to", place(), "The opposite corner.").require()});
-    const Shape* lattice =
-        map("lattice", {K("count", vector(count(1, limits::shapes)), "Along each axis.").require(),
-                        K("step", place(), "From one to the next along each axis.").require()});
+    const Shape* lattice = map(
+        "lattice", {K("count", per_axis(count(1, limits::shapes)), "Along each axis.").require(),
+                    K("step", place(), "From one to the next along each axis.").require()});
     Shape* own = for_custom_ ? custom_material() : material(true);
     Shape* shape =
         map("shape",
@@ -355,13 +355,12 @@ class KeyTable : ShapeBuilder {
              K("material", own, "Its properties, if not given beside it.").splice(),
              K("initial", initial_, "Replaces the initial state within the shape.")},
             "box sphere circle cylinder polygon");
-    shape->keys.insert(shape->keys.end(), own->keys.begin(), own->keys.end());
-    shape->map_value = own->map_value;
+    add_material_keys(shape, own);
     return list(shape, 0, limits::shapes);
   }
 
   // A list of values, one value, or evenly spaced ones.
-  Shape* points(Dimension dimension) {
+  Shape* monitor_points(Dimension dimension) {
     const Shape* one = number(dimension);
     Shape* shape =
         or_map(number(dimension), "range",
@@ -381,11 +380,12 @@ class KeyTable : ShapeBuilder {
             {K("name", text(limits::name_bytes), "Any text.").require(),
              K("type", type, "The fields' amplitudes, or the power through it.").require(), point(),
              from(place()), to(place()),
-             K("frequencies", points(frequency), "At which it records.").without("wavelengths"),
-             K("wavelengths", points(length), "The same, in a vacuum.").in(maxwell),
+             K("frequencies", monitor_points(frequency), "At which it records.")
+                 .without("wavelengths"),
+             K("wavelengths", monitor_points(length), "The same, in a vacuum.").in(maxwell),
              K("fields", one_or_list(text(limits::name_bytes)), "Those to store; by default all.")
                  .of_type("field")},
-            places()),
+            place_keys()),
         0, limits::monitors);
   }
 
@@ -426,10 +426,9 @@ class KeyTable : ShapeBuilder {
       type->words.push_back({"periodic"});
       Shape* walls = map("boundary", {K("all", wall, "Every wall that has no key of its own.")});
       for (std::size_t a = 0; a < axes_; ++a) {
-        walls->keys.insert(walls->keys.end(),
-                           {K(axis_names[a], wall, "Both walls of this axis, or periodic."),
-                            K(wall_names[a][0], wall, "The first wall of its axis."),
-                            K(wall_names[a][1], wall, "The last wall of its axis.")});
+        add(walls, {K(axis_names[a], wall, "Both walls of this axis, or periodic."),
+                    K(wall_names[a][0], wall, "The first wall of its axis."),
+                    K(wall_names[a][1], wall, "The last wall of its axis.")});
       }
       return short_for("all", walls);
     }
@@ -452,7 +451,7 @@ class KeyTable : ShapeBuilder {
              .for_other_variable("give the formula of t as 'value', which 'profile' multiplies"),
          axes_ == 1 ? K("direction", side, "Launches a wave one way only.").in(wave | maxwell)
                     : K("field", light_fields(), "What it drives.").in(maxwell).otherwise("Ez")},
-        places()));
+        place_keys()));
   }
 
   Shape* probes() {
@@ -477,22 +476,22 @@ class KeyTable : ShapeBuilder {
                      for_custom_ ? K("field", text(limits::name_bytes), "By default the first.")
                                  : K("field", field, "What is recorded.").imply(),
                      point(), from(place()), to(place())},
-                    places()));
+                    place_keys()));
   }
 
   Shape* grid() {
-    Shape* shape =
-        map("grid",
-            {K("cells", for_each_axis(count(1)), "How many cells."),
-             K("length", for_each_axis(number(length)), "Stacked layers can supply it."),
-             K("spacing", for_each_axis(number(length)), "The width of a cell."),
-             K("origin", for_each_axis(number(length)), "The left wall's position.").otherwise("0"),
-             K("geometry",
-               words({meaning("plane", Geometry::plane), meaning("cylinder", Geometry::cylinder),
-                      meaning("sphere", Geometry::sphere)}),
-               "In a cylinder or a sphere, x is the radius.")
-                 .in(heat)
-                 .otherwise("plane")});
+    Shape* shape = map(
+        "grid",
+        {K("cells", one_or_per_axis(count(1)), "How many cells."),
+         K("length", one_or_per_axis(number(length)), "Stacked layers can supply it."),
+         K("spacing", one_or_per_axis(number(length)), "The width of a cell."),
+         K("origin", one_or_per_axis(number(length)), "The left wall's position.").otherwise("0"),
+         K("geometry",
+           words({meaning("plane", Geometry::plane), meaning("cylinder", Geometry::cylinder),
+                  meaning("sphere", Geometry::sphere)}),
+           "In a cylinder or a sphere, x is the radius.")
+             .in(heat)
+             .otherwise("plane")});
     if (axes_ > 1) {
       const Shape* ways =
           words({meaning("tensor", Smoothing::tensor), meaning("diagonal", Smoothing::diagonal),
@@ -638,8 +637,7 @@ class KeyTable : ShapeBuilder {
     const Shape* choices =
         words({meaning("Ez", Polarization::ez),
                axes_ == 2 ? meaning("Hz", Polarization::hz) : meaning("Ey", Polarization::ey)});
-    shape->keys.insert(
-        shape->keys.end(),
+    add(shape,
         {K("shapes", shapes(), "Bodies on the layers; a later one wins.").in(multidimensional),
          K("scattering", band_of_points("scattering"),
            "The shapes' cross-sections for a plane wave along x.")

@@ -65,11 +65,14 @@ class ShapeBuilder {
   Shape* one_or_list(const Shape* item) {
     return &shapes_.emplace_back(Shape{.item = item, .lone_item = true});
   }
+  static void add(Shape* shape, std::initializer_list<Key> keys) {
+    shape->keys.insert(shape->keys.end(), keys);
+  }
   // Lets `shape` be a map as well.
   static Shape* or_map(Shape* shape, std::string_view name, std::initializer_list<Key> keys,
                        Names one_of = {}) {
     shape->name = name;
-    shape->keys.insert(shape->keys.end(), keys);
+    add(shape, keys);
     shape->one_of = one_of;
     return shape;
   }
