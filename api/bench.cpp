@@ -208,8 +208,7 @@ BenchResult bench(const BenchRequest& request) try {
   const Output report{
       request.output.file_or(std::filesystem::path(config.output).replace_extension(".bench.h5")),
       request.output.force};
-  const OutputLock lock(report.file, config.inputs, report.force);
-  check_report(report, request.callbacks);
+  const ReportLock lock(report, config.inputs, request.callbacks);
   const std::vector<int> all_streams =
       request.streams.empty() ? std::vector{config.run.streams} : request.streams;
   const std::vector<Index> fuses =

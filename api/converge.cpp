@@ -17,10 +17,8 @@ ConvergeResult converge(const ConvergeRequest& request) {
   const Config& config = request.config;
   require_room(config.study, config.run, solo());
   const RunPlan plan(config.study);
-  std::optional<OutputLock> lock;
-  if (!request.output.file.empty())
-    lock.emplace(request.output.file, config.inputs, request.output.force);
-  if (lock) check_report(request.output, request.callbacks);
+  std::optional<ReportLock> lock;
+  if (!request.output.file.empty()) lock.emplace(request.output, config.inputs, request.callbacks);
   request.callbacks.warn(plan.warnings().lines());
   const Machine machine =
       open_checked_machine(choose_backend(config.run, plan), config.run, solo(), plan);

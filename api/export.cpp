@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <fstream>
 
@@ -97,8 +96,7 @@ void export_dataset(const std::filesystem::path& file, const std::string& datase
     throw InputError(fmt::format("{} exists; name another file, or replace it with --force",
                                  output.file.string()));
   }
-  // No lock guards an exported file, so each process writes a temporary file of its own.
-  TempFile temporary(hidden_path(output.file, std::to_string(getpid())), output.file);
+  TempFile temporary = unlocked_temporary(output.file);
   if (is_image) {
     const std::vector<const Array*> fields = image_fields(reader, dataset, callbacks);
     export_vtk(reader, fields, image_variant(reader, *fields.front(), variant), temporary);

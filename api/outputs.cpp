@@ -1,6 +1,7 @@
 #include "api/outputs.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -93,7 +94,13 @@ void refuse_same_file(std::string_view what, const fs::path& file,
   }
 }
 
-void check_report(const Output& report, const Callbacks& callbacks) {
+TempFile unlocked_temporary(const fs::path& file) {
+  return {hidden_path(file, std::to_string(getpid())), file};
+}
+
+ReportLock::ReportLock(const Output& report, const std::vector<fs::path>& inputs,
+                       const Callbacks& callbacks)
+    : OutputLock(report.file, inputs, report.force) {
   if (!report.force && holds_a_result(report.file)) {
     throw InputError(fmt::format(
         "{} holds the result of a run, which this report would replace; write elsewhere with -o, "

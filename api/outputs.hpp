@@ -23,6 +23,9 @@ void refuse_foreign_file(const Output& output, std::string_view kind,
 void refuse_same_file(std::string_view what, const std::filesystem::path& file,
                       const std::vector<std::filesystem::path>& others);
 
+// No lock guards a picture or an exported file, so each process has a temporary file of its own.
+TempFile unlocked_temporary(const std::filesystem::path& file);
+
 // Throws if the picture cannot be drawn, or would replace a file that is no picture of Lockstep's.
 void check_picture(const Output& picture);
 bool is_picture(const std::filesystem::path& file);
@@ -30,7 +33,10 @@ bool is_picture(const std::filesystem::path& file);
 void draw_picture(const Output& picture, std::vector<std::string> arguments,
                   std::string_view input = {});
 
-// Throws InputError if a report would replace a run's result, and warns of a misleading name.
-void check_report(const Output& report, const Callbacks& callbacks);
+// Locks a report. Throws InputError if it would replace a run's result; warns of a misleading name.
+struct ReportLock : OutputLock {
+  ReportLock(const Output& report, const std::vector<std::filesystem::path>& inputs,
+             const Callbacks& callbacks);
+};
 
 }  // namespace lockstep::api

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "api/outputs.hpp"
 #include "api/plotter.hpp"
@@ -41,11 +40,6 @@ std::string picture_format(const std::filesystem::path& picture) {
       fmt::format("cannot draw {}: a picture's name ends in .png, .svg or .gif", picture.string()));
 }
 
-// No lock guards a picture, so each process has a temporary file of its own.
-TempFile temporary_picture(const std::filesystem::path& picture) {
-  return {hidden_path(picture, std::to_string(getpid())), picture};
-}
-
 std::vector<std::string> plotter_flags(const PlotChoice& choice) {
   std::vector<std::string> flags;
   for (const std::string& dataset : choice.datasets) flags.push_back("--dataset=" + dataset);
@@ -70,7 +64,7 @@ void draw_picture(const Output& picture, std::vector<std::string> arguments,
   refuse_foreign_file(picture, "a picture", is_own_picture);
   arguments.insert(arguments.begin(), {"--format", picture_format(picture.file)});
   const std::string bytes = run_plotter(arguments, input);
-  TempFile temporary = temporary_picture(picture.file);
+  TempFile temporary = unlocked_temporary(picture.file);
   temporary.contents().write(0, bytes);
   temporary.publish(Durability::cached);
 }
@@ -78,7 +72,7 @@ void draw_picture(const Output& picture, std::vector<std::string> arguments,
 void check_picture(const Output& picture) {
   picture_format(picture.file);
   refuse_irreplaceable(picture.file, {});
-  temporary_picture(picture.file);
+  unlocked_temporary(picture.file);
   refuse_foreign_file(picture, "a picture", is_own_picture);
   run_plotter({});
 }

@@ -85,11 +85,9 @@ SuiteResult validate_suite(const SuiteRequest& request) {
   const Workload floats{{Update::heat}, Precision::f32};
   const BackendSelection backends =
       select_backends(request.backends, request.options, {doubles, floats});
-  std::optional<OutputLock> lock;
-  if (!request.output.file.empty()) {
-    lock.emplace(request.output.file, std::vector<std::filesystem::path>{}, request.output.force);
-    check_report(request.output, request.callbacks);
-  }
+  std::optional<ReportLock> lock;
+  if (!request.output.file.empty())
+    lock.emplace(request.output, std::vector<std::filesystem::path>{}, request.callbacks);
   const auto supports = [&](const std::string& name, const Workload& workload) {
     return why_unsupported(require_backend(name), request.options, workload).empty();
   };

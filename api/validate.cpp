@@ -69,8 +69,7 @@ ValidateResult validate(const ValidateRequest& request) {
   const Output report{
       request.output.file_or(fs::path(config.output).replace_extension(".validation.h5")),
       request.output.force};
-  const OutputLock lock(report.file, config.inputs, report.force);
-  check_report(report, request.callbacks);
+  const ReportLock lock(report, config.inputs, request.callbacks);
   request.callbacks.warn(plan.warnings().lines());
   request.callbacks.on_ready();
   const ScratchFolder scratch(lock.file());
