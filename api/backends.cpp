@@ -100,7 +100,7 @@ void require_room(const Study& study, const RunOptions& options, Ranks& ranks) {
   } catch (const InputError&) {
     return;  // Lowering reports it, with the variant's name.
   }
-  // Opening a device takes a while, so a grid that the host can hold is not worth the question.
+  // Opening a device takes a while, so this is skipped for a grid that is small or fits the host.
   const double needed = device_bytes(least, least.cells / ranks.size) * ranks.local_size;
   constexpr Index quickly_lowered = 1 << 22;
   if (least.cells * least.plane() < quickly_lowered ||

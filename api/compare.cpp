@@ -16,7 +16,8 @@ Verdict sum_up(const std::vector<FileDifference>& differences) {
   Verdict verdict;
   const FileDifference* first = nullptr;
   const auto weight = [](const FileDifference& d) {
-    return std::pair(d.dataset.rfind('/') == 0, d.first_at.size());
+    const bool is_top_level = d.dataset.rfind('/') == 0;
+    return std::pair(is_top_level, d.first_at.size());
   };
   for (const FileDifference& difference : differences) {
     const Difference& values = difference.values;
@@ -79,7 +80,8 @@ const Array& default_field(const FileReader& file, const ArrayName& other) {
   return *fields.front();
 }
 
-// False for a .npy file and for another program's dataset. Throws if the name is none of the three.
+// False for a .npy file and for another program's dataset. Throws for another program's file
+// that is given without a dataset.
 bool is_in_a_result(const ArrayName& name) {
   if (name.is_npy()) return false;
   const FileReader file(name.file, FileReader::Mode::foreign);

@@ -27,7 +27,7 @@ void refuse_same_file(std::string_view what, const std::filesystem::path& file,
 TempFile unlocked_temporary(const std::filesystem::path& file);
 
 // Throws if the picture cannot be drawn, or would replace a file that is no picture of Lockstep's.
-void check_picture(const Output& picture);
+void require_drawable(const Output& picture);
 bool is_picture(const std::filesystem::path& file);
 // Has the plotter draw it, with these arguments and this standard input.
 void draw_picture(const Output& picture, std::vector<std::string> arguments,

@@ -69,7 +69,7 @@ void draw_picture(const Output& picture, std::vector<std::string> arguments,
   temporary.publish(Durability::cached);
 }
 
-void check_picture(const Output& picture) {
+void require_drawable(const Output& picture) {
   picture_format(picture.file);
   refuse_irreplaceable(picture.file, {});
   unlocked_temporary(picture.file);

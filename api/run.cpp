@@ -22,7 +22,7 @@ void check_side_files(const RunRequest& request, const fs::path& output) {
                              old_checkpoint_path(output)});
   if (request.plot) {
     refuse_same_file("the picture", picture_of(output), taken);
-    check_picture({picture_of(output), request.output.force});
+    require_drawable({picture_of(output), request.output.force});
     taken.push_back(picture_of(output));
   }
   if (!request.trace.empty()) check_trace_file({request.trace, request.output.force}, taken);

@@ -13,8 +13,8 @@
 namespace lockstep::api {
 namespace {
 
-// The fields that frames store come first, and are those of the state; but Schrödinger's density is
-// not.
+// The diagnostics list the state's own fields first. The list stops at their number, which leaves
+// out a field that frames store but that is derived, such as Schrödinger's density.
 std::vector<StateField> state_fields(const Model& model) {
   const Scheme& scheme = model.scheme;
   const std::array periodic{scheme.periodic, scheme.periodic_across[0], scheme.periodic_across[1]};

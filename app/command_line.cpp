@@ -131,10 +131,7 @@ class CommandLine {
     plot->add_option("--dataset", choice.datasets, "A dataset, probe or group to draw; repeatable")
         ->type_name("NAME")
         ->allow_extra_args(false);
-    plot->add_option("--frame", choice.frames, "The frames to draw; -1 is the last")
-        ->type_name("N,N")
-        ->delimiter(',')
-        ->allow_extra_args(false);
+    add_list(plot, "--frame", choice.frames, "N,N", "The frames to draw; -1 is the last");
     plot->add_option("--variant", choice.variant, "Draw this variant of a sweep as a single run")
         ->type_name("N");
     plot->add_option("--slice", choice.slices,
@@ -148,7 +145,7 @@ class CommandLine {
     plot->add_flag("--log", choice.log, "Show the values' magnitudes on a logarithmic scale");
   }
 
-  void add_config(CLI::App* command, const char* output, bool lists = false) {
+  void add_config(CLI::App* command, const char* output, bool lists_streams_and_fuse = false) {
     add_positional(command, "CONFIG", arguments_.input, "A YAML file, or the name of an example")
         ->required(command->get_name() != "validate");
     command->add_option("--set", arguments_.overrides, "Change a key of the config; repeatable")
@@ -159,7 +156,7 @@ class CommandLine {
     add_run_key(command, "--devices", "I,J", "The backend's devices to split over; one may repeat");
     add_run_key(command, "--threads", "N", "Threads on the host");
     add_run_key(command, "--memory-limit", "SIZE", "The most to use on a device, such as 2GiB");
-    if (lists) return;
+    if (lists_streams_and_fuse) return;
     add_run_key(command, "--streams", "N", "Parts of the domain on each device");
     add_run_key(command, "--fuse", "N", "Steps per pass through memory; 1 is the plain kernel");
   }
