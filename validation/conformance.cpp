@@ -127,54 +127,6 @@ class Trial {
   std::unique_ptr<Queue> queue_;
 };
 
-void add_update_cases(std::vector<ConformanceCase>& cases, const Update& update,
-                      Precision precision, Index fuse) {
-  const UpdateShape shape = shape_of(update);
-  // These give several tiles of either kind, and a number of steps that no depth divides.
-  const Index large = 30'011 / shape.fields;
-  const Index steps = fuse == 1 ? 3 : 263 / (shape.reach * std::min(shape.fields, 4)) | 1;
-  const auto add = [&](const char* group, Index cells, bool periodic, Texture texture,
-                       bool sources_and_taps, Range region = {}) {
-    cases.push_back(
-        {group,
-         {update, precision, cells, periodic, texture, sources_and_taps, false, cases.size()},
-         steps,
-         fuse,
-         region});
-  };
-  const char* group = fuse == 1 ? "plain kernel" : "every update";
-  for (const bool periodic : {false, true}) {
-    add(group, large, periodic, Texture::uniform, false);
-    add(group, large, periodic, Texture::layered, true);
-    add(group, large / 8, periodic, Texture::per_cell, true);
-    for (const Index cells : {1, 2, 3, 101}) add(group, cells, periodic, Texture::per_cell, true);
-    add("parts", large, periodic, Texture::layered, true, {3, large / 2});
-    add("parts", 7, periodic, Texture::per_cell, true, {5, 6});
-  }
-  add("denormals", 300, false, Texture::layered, true);
-  cases.back().spec.denormals = true;
-  add("no steps", large, true, Texture::uniform, true);
-  cases.back().steps = 0;
-}
-
-// Walls are part of a user's update, so each kind of boundary takes a kernel of its own.
-void add_custom_cases(std::vector<ConformanceCase>& cases, Precision precision, bool periodic,
-                      Index fuse) {
-  const auto add = [&](Index cells, Texture texture, bool sources_and_taps, Range region = {}) {
-    const Update update = synthetic_update(precision, cells, periodic);
-    cases.push_back(
-        {"custom equation",
-         {update, precision, cells, periodic, texture, sources_and_taps, false, cases.size()},
-         fuse == 1 ? 3 : 29,
-         fuse,
-         region});
-  };
-  add(9001, Texture::uniform, false);
-  add(9001, Texture::layered, true);
-  add(9001, Texture::layered, true, {3, 4000});
-  for (const Index cells : {2, 3, 101, 1500}) add(cells, Texture::per_cell, true);
-}
-
 // With `any_values`, the reference need not stay finite, and one NaN is as good as another.
 std::string compare_trials(const ConformanceCase& test, const Scheme& scheme, Device& device,
                            Device& reference, bool any_values) {
@@ -221,40 +173,6 @@ std::string ConformanceCase::describe() const {
                      region.empty() ? "" : fmt::format(" ({} to {})", region.begin, region.end - 1),
                      spec.sources_and_taps ? ", sources and taps" : "",
                      spec.denormals ? ", denormals" : "", steps, fuse);
-}
-
-std::vector<ConformanceCase> line_cases(bool thorough) {
-  std::vector<ConformanceCase> cases;
-  for (const Precision precision : {Precision::f64, Precision::f32}) {
-    for (int number = 0; number < built_in_count; ++number) {
-      const auto update = static_cast<BuiltIn>(number);
-      const bool always = thorough || update == BuiltIn::heat;
-      if (always || (number % 3 == 1) == (precision == Precision::f32))
-        add_update_cases(cases, update, precision, 0);
-      if (always) add_update_cases(cases, update, precision, 1);
-    }
-    for (const bool periodic : {false, true}) {
-      if (thorough || periodic == (precision == Precision::f32))
-        add_custom_cases(cases, precision, periodic, 0);
-      if (thorough || (!periodic && precision == Precision::f32))
-        add_custom_cases(cases, precision, periodic, 1);
-      for (const Index around : {16, 256, 1024, 4096, 8192}) {
-        for (Index cells = around - 1; cells <= around + 1; ++cells) {
-          const SyntheticSpec spec{Update::heat,     precision, cells, periodic,
-                                   Texture::uniform, false,     false, cases.size()};
-          for (const Index fuse : {0, 1, 7})
-            cases.push_back({"edge sizes", spec, fuse == 1 ? 2 : 23, fuse});
-        }
-      }
-    }
-  }
-  return cases;
-}
-
-std::vector<ConformanceCase> conformance_cases(bool thorough) {
-  std::vector<ConformanceCase> cases = line_cases(thorough);
-  std::ranges::copy(plane_cases(thorough), std::back_inserter(cases));
-  return cases;
 }
 
 std::string check_conformance(const ConformanceCase& test, Device& device, Device& reference) {
