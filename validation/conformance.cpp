@@ -184,19 +184,15 @@ std::string check_kernel(const Scheme& scheme, Index fuse, Device& device, Devic
     // A smaller grid has the same kernel. It needs more than one patch, and a uniform stretch.
     const std::array<Index, 3> most =
         scheme.axes() == 2 ? std::array<Index, 3>{40, 420, 1} : std::array<Index, 3>{24, 50, 70};
-    ConformanceCase test{"",
-                         {scheme.update,
-                          scheme.precision,
-                          lesser(scheme.cells, most[0]),
-                          scheme.periodic,
-                          Texture::uniform,
-                          true,
-                          false,
-                          0,
-                          {lesser(scheme.across[0], most[1]), lesser(scheme.across[1], most[2])},
-                          scheme.periodic_across},
-                         0,
-                         fuse};
+    const SyntheticSpec spec{
+        .update = scheme.update,
+        .precision = scheme.precision,
+        .cells = lesser(scheme.cells, most[0]),
+        .periodic = scheme.periodic,
+        .sources_and_taps = true,
+        .across = {lesser(scheme.across[0], most[1]), lesser(scheme.across[1], most[2])},
+        .periodic_across = scheme.periodic_across};
+    ConformanceCase test{"", spec, 0, fuse};
     const Scheme small = synthetic_scheme(test.spec);
     const Subdomain whole{&small, small.all(), true};
     test.steps = device.load({&whole, 1}, fuse)->depth() + 1;

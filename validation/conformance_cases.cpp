@@ -56,7 +56,7 @@ void add_custom_cases(std::vector<ConformanceCase>& cases, Precision precision, 
 }
 
 struct PlaneGrid {
-  std::array<Index, 3> cells;  // in 2D, y takes the third number times `stretch`
+  std::array<Index, 3> cells;  // in 2D, the first and the third, each times `stretch`
   unsigned periodic;           // the axes, as bits
   Texture texture;
   Range region = {};
@@ -76,16 +76,14 @@ ConformanceCase case_on(const PlaneGrid& grid, int axes, Precision precision, In
   ConformanceCase test{axes == 2 ? "two dimensions" : "three dimensions", {}, 0, fuse, grid.region};
   const auto is_periodic = [&](int axis) { return (grid.periodic >> axis & 1) != 0; };
   test.steps = fuse == 1 ? 2 : axes == 2 ? 19 : 7;
-  test.spec = {{},
-               precision,
-               axes == 2 ? grid.cells[0] * grid.stretch : grid.cells[0],
-               is_periodic(0),
-               grid.texture,
-               true,
-               false,
-               seed,
-               {grid.cells[1], grid.cells[2]},
-               {is_periodic(1), is_periodic(2)}};
+  test.spec = {.precision = precision,
+               .cells = axes == 2 ? grid.cells[0] * grid.stretch : grid.cells[0],
+               .periodic = is_periodic(0),
+               .texture = grid.texture,
+               .sources_and_taps = true,
+               .seed = seed,
+               .across = {grid.cells[1], grid.cells[2]},
+               .periodic_across = {is_periodic(1), is_periodic(2)}};
   if (axes == 2) test.spec.across = {grid.cells[2] * grid.stretch, 1};
   return test;
 }

@@ -19,6 +19,17 @@ Postfix call(Operator op, std::initializer_list<Postfix> operands) {
   return tree;
 }
 
+UpdateFormulas two_fields(Precision precision, Method method) {
+  UpdateFormulas formulas;
+  formulas.precision = precision;
+  formulas.fields = 2;
+  formulas.method = method;
+  formulas.dt.value = 0.06;
+  formulas.half_dt.value = 0.03;
+  formulas.sixth_dt.value = 0.01;
+  return formulas;
+}
+
 }  // namespace
 
 // du/dt = d_dx(k d_dx(u)) + (v[1] < s ? tanh(v[-1]) : -u)
@@ -35,15 +46,9 @@ Update synthetic_update(Precision precision, Index cells, bool periodic) {
   const Postfix size = call(sqrt, {call(add, {{{.value = 1}}, call(multiply, {v(0), v(0)})})});
   const Postfix drive = call(divide, {call(multiply, {k(1), u(-1)}), size});
 
-  UpdateFormulas formulas;
-  formulas.precision = precision;
-  formulas.fields = 2;
-  formulas.method = Method::rk4;
+  UpdateFormulas formulas = two_fields(precision, Method::rk4);
   formulas.stages = {{{0, Expression(call(add, {diffusion, reaction}))},
                       {1, Expression(call(subtract, {drive, v(0)}))}}};
-  formulas.dt.value = 0.06;
-  formulas.half_dt.value = 0.03;
-  formulas.sixth_dt.value = 0.01;
   formulas.differences = {{{.value = 0.5}}, {{.value = 1}}};
   formulas.axes = {{cells}};
   if (!periodic)
@@ -66,16 +71,10 @@ Update synthetic_plane_update(const SyntheticSpec& spec, int axes, bool small) {
       call(multiply, {at(Kind::coefficient, 0, {0, 1, 0}), at(Kind::field, 1, {1, -1, 1})});
   const Postfix far = call(multiply, {s, at(Kind::field, 0, {0, 2, 0})});
 
-  UpdateFormulas formulas;
-  formulas.precision = spec.precision;
-  formulas.fields = 2;
-  formulas.method = small ? Method::euler : Method::rk4;
+  UpdateFormulas formulas = two_fields(spec.precision, small ? Method::euler : Method::rk4);
   formulas.stages = {
       {{0, Expression(call(subtract, {call(add, {call(laplacian, {u}), corner}), far}))},
        {1, Expression(call(subtract, {call(d_dy, {call(multiply, {u, v})}), v}))}}};
-  formulas.dt.value = 0.06;
-  formulas.half_dt.value = 0.03;
-  formulas.sixth_dt.value = 0.01;
   const std::array cells{spec.cells, spec.across[0], spec.across[1]};
   const std::array periodic{spec.periodic, spec.periodic_across[0], spec.periodic_across[1]};
   const std::array<UpdateFormulas::Wall, 3> walls{
