@@ -1,5 +1,6 @@
 """How time and memory grow with the size of the input: python3 inputs.py [FIGURE...]"""
 
+import math
 import subprocess
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -14,6 +15,21 @@ grid: {cells: 200_000, length: 1}
 time: {steps: 100}
 material: {diffusivity: 1}
 boundary: {left: insulated, right: {type: fixed, value: 1}}
+"""
+
+SPACE = """
+equation: maxwell
+grid: {cells: [40, 40, 40], spacing: 10 nm}
+time: {steps: 4}
+boundary: pec
+sources: [{at: [50 nm, 50 nm, 50 nm], value: {pulse: {from: 400 nm, to: 800 nm}}}]
+output: {fields: false}
+"""
+CUSTOM = """
+equation: custom
+grid: {cells: [40, 40], spacing: 1}
+time: {steps: 4}
+boundary: periodic
 """
 
 
@@ -69,6 +85,66 @@ def dated_table() -> None:
         tenfold(100_000, partial(config_of, layout))
 
 
+def spheres() -> None:
+    """Spheres with a radius of one cell, written out one by one."""
+    line = "- {{sphere: {{center: [{} nm, {} nm, {} nm], radius: 10 nm}}, index: 1.5}}\n".format
+
+    def config_of(count: int) -> str:
+        centres = ([20 + k * step % 360 for step in (137.5, 83.3, 31.7)] for k in range(count))
+        return SPACE + "shapes:\n" + "".join(line(*centre) for centre in centres)
+
+    tenfold(20, config_of)
+
+
+def prism(points: int) -> str:
+    angles = (2 * math.pi * k / points for k in range(points))
+    corners = [[2e-7 + 1e-7 * math.cos(a), 2e-7 + 1e-7 * math.sin(a)] for a in angles]
+    return SPACE + f"shapes: [{{polygon: {{points: {corners}}}, index: 1.5}}]"
+
+
+def polygon() -> None:
+    """The points of a prism's outline."""
+    tenfold(1000, prism)
+
+
+def flux_boxes(count: int, points: int = 1) -> str:
+    box = "type: flux, from: [20 nm, 20 nm, 20 nm], to: [60 nm, 60 nm, 60 nm]"
+    band = f"{{from: 500 nm, to: 700 nm, points: {points}}}" if points > 1 else "600 nm"
+    lines = (f"- {{name: m{k}, {box}, wavelengths: {band}}}\n" for k in range(count))
+    return SPACE + "monitors:\n" + "".join(lines)
+
+
+def monitors() -> None:
+    """Flux monitors of one frequency each."""
+    tenfold(100, flux_boxes)
+
+
+def frequencies() -> None:
+    """The frequencies of one flux monitor."""
+    tenfold(1000, partial(flux_boxes, 1))
+
+
+def measured_index() -> None:
+    """The rows of a table of n and k."""
+
+    def config_of(rows: int) -> str:
+        microns = (0.3 + 0.6 * k / rows for k in range(rows))
+        text = "".join(f"{w:.9g},{1.5 + 0.01 / w**2:.6g},{0.001 / w:.6g}\n" for w in microns)
+        Path("index.csv").write_text("wl,n,k\n" + text)
+        return SPACE + "material: {index: {file: index.csv}}"
+
+    tenfold(10_000, config_of)
+
+
+def long_update(count: int) -> str:
+    return CUSTOM + "update: {u: " + " + ".join(f"u*{k}.5" for k in range(count // 2)) + "}"
+
+
+def operations() -> None:
+    """The operations of a custom equation."""
+    tenfold(990, long_update)
+
+
 def refusals() -> None:
     """Input beyond each stated limit."""
     aliases = "".join(f"x-{k + 1}: &a{k + 1} [{f'*a{k}, ' * 10}]\n" for k in range(12))
@@ -86,5 +162,36 @@ def refusals() -> None:
         print(f"  {name}: {cost(ROD + text, status=2)}")
 
 
+def refusals_in_space() -> None:
+    """Grids of 2D and 3D, shapes, monitors and custom equations just beyond their limits."""
+    lattice = "repeat: {count: [126, 126, 126], step: [3 nm, 3 nm, 3 nm]}"
+    beyond = {
+        "plane": SPACE.replace("[40, 40, 40]", "[40, 31700, 31700]"),
+        "shapes": SPACE + f"shapes: [{{sphere: {{center: [0, 0, 0], radius: 1 nm}}, {lattice}}}]",
+        "polygon": prism(10_001),
+        "monitors": flux_boxes(1001),
+        "frequencies": flux_boxes(1, 10_001),
+        "fields": CUSTOM + f"update: { {f'f{k}': 'f0' for k in range(33)} }",
+        "stages": CUSTOM + f"update: {[{'u': 'u/2'}] * 17}",
+        "reach": CUSTOM + "update: {u: 'u[0, 9]'}",
+        "operations": long_update(10_020),
+    }
+    for name, config in beyond.items():
+        print(f"  {name}: {cost(config, status=2)}")
+
+
 if __name__ == "__main__":
-    main(layers, probes, table, dated_table, refusals)
+    main(
+        layers,
+        probes,
+        table,
+        dated_table,
+        spheres,
+        polygon,
+        monitors,
+        frequencies,
+        measured_index,
+        operations,
+        refusals,
+        refusals_in_space,
+    )

@@ -262,6 +262,29 @@ def test_a_result_of_format_1_can_be_exported_and_extended(lockstep):
     assert_resumes(lockstep, lockstep.config((FIXTURES / "format1.yaml").read_text()), 500)
 
 
+def test_a_checkpoint_in_3d_resumes_to_the_released_result(lockstep, backend):
+    config = lockstep.config((FIXTURES / "format1_3d.yaml").read_text())
+    saved = shutil.copy(
+        FIXTURES / "format1_3d.h5.checkpoint", lockstep.folder / "case.h5.checkpoint"
+    )
+    assert saved_step(saved) == 50
+    released = FIXTURES / "format1_3d.h5"
+    assert_resumes(lockstep, config, 90, "--backend", backend)
+    found = contents(lockstep.folder / "case.h5")
+    for name, values in contents(released).items():
+        assert_same_bits(found[name], values, name)
+    assert attributes(lockstep.folder / "case.h5")["checksum"] == attributes(released)["checksum"]
+
+
+def test_a_released_result_in_3d_can_be_exported_and_extended(lockstep):
+    result = shutil.copy(FIXTURES / "format1_3d.h5", lockstep.folder / "case.h5")
+    rows = lockstep("export", result, "monitors/out/power").stdout.splitlines()[1:]
+    powers = contents(result)["monitors/out/power"]
+    assert [float(row.split(",")[-1]) for row in rows] == powers.tolist()
+    assert powers.all()
+    assert_resumes(lockstep, lockstep.config((FIXTURES / "format1_3d.yaml").read_text()), 200)
+
+
 @pytest.mark.parametrize(
     ("change", "key"),
     [
