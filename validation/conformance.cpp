@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "engine/split/passes.hpp"
 #include "engine/split/values.hpp"
 #include "validation/difference.hpp"
 

@@ -133,9 +133,12 @@ Placement place(const Scheme& scheme, Index steps, const Machine& machine) {
   if (on_host > real(machine.host_memory)) {
     throw RunError(fmt::format(
         "not enough memory: the grid needs {} on the device, which has {}, or else {} on the host, "
-        "which has {}; use fewer cells, precision f32 or more MPI nodes",
+        "which has {}; use {}fewer cells, precision f32 or more MPI nodes",
         format_bytes(needed), format_bytes(real(machine.memory)), format_bytes(on_host),
-        format_bytes(real(machine.host_memory))));
+        format_bytes(real(machine.host_memory)),
+        2 * sum_bytes(scheme, held) > on_host
+            ? "smaller monitors with fewer frequencies or `fields`, "
+            : ""));
   }
   return placement;
 }

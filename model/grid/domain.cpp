@@ -73,7 +73,7 @@ Interval extent_of(const Problem& problem, const std::vector<Interval>& layers) 
 
 Index checked_cells(const Problem& problem, double cells) {
   if (!(cells <= real(limits::cells))) {
-    throw problem.error("grid", fmt::format("this is {:.3g} cells, and the limit is {:g}; check "
+    throw problem.error("grid", fmt::format("this is {:.13g} cells, and the limit is {:g}; check "
                                             "the units of the lengths",
                                             cells, real(limits::cells)));
   }
@@ -316,7 +316,7 @@ std::vector<Grid> lay_out_axes(const Problem& problem, const Domain& domain) {
   checked_cells(problem, plane * real(domain.grid.cells));
   if (plane <= real(limits::plane_cells)) return axes;
   throw problem.error(
-      "grid", fmt::format("a plane across x has {:.3g} cells, and the limit is {:g}; make x "
+      "grid", fmt::format("a plane across x has {:.13g} cells, and the limit is {:g}; make x "
                           "the longest axis, or check the units of the lengths",
                           plane, real(limits::plane_cells)));
 }

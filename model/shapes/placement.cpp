@@ -126,8 +126,24 @@ class ShapePlacer {
     return true;
   }
 
+  // Every cell would have to look at all of them.
+  void check_images(const ShapeRequest& shape, const Solid& solid) const {
+    constexpr double most = 1000;
+    double images = 1;
+    for (std::size_t a = 0; a < dimensions_; ++a) {
+      if (axes_[a].beyond == Beyond::images && !solid.is_flat(a))
+        images *= std::ceil(solid.bounds.width(a) / grid_.high[a]);
+    }
+    if (images <= most) return;
+    throw problem_.error(shape.layer.key,
+                         fmt::format("it is so much larger than the grid that {:g} of its periodic "
+                                     "images overlap, and the limit is {}; check its units",
+                                     images, most));
+  }
+
   void add_lattice(const ShapeRequest& shape) {
     const Solid first = solid_of(shape);
+    check_images(shape, first);
     Index inside = 0;
     bool is_cut = false, is_thin = false;
     // Copies along a periodic axis wrap round it.
