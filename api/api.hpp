@@ -124,6 +124,7 @@ struct RunResult {
   bool interrupted = false;
   std::filesystem::path output = {};      // the partial file, if the run was interrupted
   std::filesystem::path checkpoint = {};  // empty unless it was interrupted
+  std::filesystem::path picture = {};     // if one was drawn
   std::string checksum = {};
   std::shared_ptr<ResultContents> contents = {};  // of a complete run in memory
 

@@ -121,7 +121,7 @@ RunResult run(const RunRequest& request) {
     result.overlap = trace.overlap();
   }
   if (request.plot && !outcome.interrupted)
-    plot(output, {picture_of(output), request.output.force});
+    result.picture = plot(output, {picture_of(output), request.output.force});
   result.total_seconds = clock_seconds() - began;
   return result;
 }

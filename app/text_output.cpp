@@ -114,6 +114,7 @@ void print_text(const api::RunResult& result) {
   add_fits(result.fits, rows);
   for (const std::string& note : result.notes) rows.push_back({"note", note});
   rows.push_back({"output", result.output.string()});
+  if (!result.picture.empty()) rows.push_back({"picture", result.picture.string()});
   print_table(rows);
 }
 

@@ -180,7 +180,7 @@ SLAB = {
 
 
 def test_a_volume_is_drawn_after_its_run_and_sliced_by_a_flag(lockstep):
-    lockstep("run", lockstep.config(SLAB), "--plot")
+    assert "case.png" in lockstep("run", lockstep.config(SLAB), "--plot").stdout
     assert (lockstep.folder / "case.png").read_bytes().startswith(b"\x89PNG")
     shown = texts(lockstep, "case.h5", "--slice", "y=250cm", "--frame", 1)
     assert {"u at y = 2.5 m, t = 1 s", "x (m)", "z (m)"} <= shown
