@@ -4,10 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cmath>
 
 #include "base/host.hpp"
+#include "base/parallel.hpp"
 #include "engine/outcome.hpp"
 
 namespace lockstep {
@@ -23,6 +25,14 @@ bool all_finite(std::span<const double> values) {
   return carries >> 63 == 0;
 }
 
+bool all_finite_by_blocks(std::span<const double> values) {
+  std::atomic<bool> holds = true;
+  parallel_blocks(std::ssize(values), chunk_cells / 4, [&](Range some) {
+    if (!all_finite(values.subspan(to_size(some.begin), to_size(some.size())))) holds = false;
+  });
+  return holds;
+}
+
 }  // namespace
 
 std::optional<Index> first_non_finite(const StateChunk& chunk, const StatePart& part,
@@ -34,7 +44,7 @@ std::optional<Index> first_non_finite(const StateChunk& chunk, const StatePart& 
     for (const int f : part.fields) {
       if (chunk.is_confined(f)) break;  // it would have spoilt a dense one in the same step
       const std::span<const double> values(&chunk.at(f, begin), to_size(count));
-      if (all_finite(values)) continue;
+      if (all_finite_by_blocks(values)) continue;
       const auto bad = std::ranges::find_if(values, [](double v) { return !std::isfinite(v); });
       const Index cell = begin + (bad - values.begin());
       first = std::min(cell, first.value_or(cell));

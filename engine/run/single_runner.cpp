@@ -21,7 +21,9 @@ class SingleRunner final : public Runner {
         timeline_(model_->timeline),
         first_step_(context.plan.variant(variant).first_step()),
         observer_(context.plan, variant, *model_, context.collector),
-        stepper_(model_->scheme, machine, place(model_->scheme, timeline_.steps, machine)),
+        stepper_(model_->scheme, machine,
+                 place(model_->scheme, timeline_.steps, machine,
+                       timeline_.next_stop(0) < timeline_.steps)),
         transfer_(*model_, machine, stepper_),
         pacer_(stepper_.make_pacer(context.checkpoint_every, context.paced)) {
     Timings& timings = context.timings;

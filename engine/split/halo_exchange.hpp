@@ -15,6 +15,7 @@ struct Part {
   std::shared_ptr<Device> device;
   std::unique_ptr<Program> program;
   std::array<std::shared_ptr<Buffer>, 2> state;  // the same one twice, if it is advanced in place
+  std::shared_ptr<Buffer> spare;                 // may be null
   MirroredBuffer signals, samples;
   PartSums sums;
   std::unique_ptr<Staging> outgoing, incoming;  // halos that go by way of the host
@@ -24,6 +25,7 @@ struct Part {
   EventPtr edges_done;  // all that other parts need of the current buffer is there
   EventPtr halos_done;  // the exchange has filled its halos, and read what goes to the host
   std::array<EventPtr, 2> read_done;  // the host has its copy of a buffer
+  EventPtr spare_read_done;
 };
 
 class HaloExchange {

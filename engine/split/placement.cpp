@@ -93,7 +93,7 @@ double device_bytes(const Scheme& scheme, Index cells) {
   return slab_bytes(scheme, cells) + sum_bytes(scheme, cells);
 }
 
-Placement place(const Scheme& scheme, Index steps, const Machine& machine) {
+Placement place(const Scheme& scheme, Index steps, const Machine& machine, bool stops) {
   Ranks& ranks = *machine.ranks;
   const Index devices = std::ssize(machine.devices);
   const Index memory =
@@ -114,7 +114,11 @@ Placement place(const Scheme& scheme, Index steps, const Machine& machine) {
   const bool fits = needed <= real(machine.memory) &&
                     std::max(largest_allocation(scheme, held), sum_bytes(scheme, held)) <=
                         real(machine.largest_buffer());
-  if (ranks.maximum(!fits) == 0) return placement;
+  if (ranks.maximum(!fits) == 0) {
+    // It saves little time, so it is only taken from memory that is plentiful.
+    placement.spare = stops && !machine.is_host() && 4 * needed <= real(machine.memory);
+    return placement;
+  }
 
   placement.streaming = plan_streaming(scheme, placement.window, machine);
   if (!placement.streaming) {

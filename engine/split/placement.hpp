@@ -20,14 +20,16 @@ struct Placement {
   Partition partition;
   Index window = 1;  // the most steps whose signals and samples are held at once
   std::optional<Streaming> streaming;
+  // Whether each part has a third buffer, so that stepping goes on while a frame is downloaded.
+  bool spare = false;
 };
 
 // About what `cells` of a scheme need on a device: two buffers, the program's tables and the sums.
 double device_bytes(const Scheme& scheme, Index cells);
 
 // The same on every rank, which all call it. Throws RunError, with the sizes, if the scheme fits
-// nowhere.
-Placement place(const Scheme& scheme, Index steps, const Machine& machine);
+// nowhere. `stops` says whether the run reads its state on the way.
+Placement place(const Scheme& scheme, Index steps, const Machine& machine, bool stops = false);
 
 // Out of core, the machine's devices are made to look like one whose memory is the host's. A pass
 // on it sends slabs of its region through them, and may work in place.

@@ -9,6 +9,17 @@
 #include "base/host.hpp"
 
 namespace lockstep {
+namespace {
+
+// A pass would have to wait for the download of the buffer that it writes, so that one changes
+// places with the spare.
+void set_aside_if_read(Part& part, std::size_t side) {
+  if (!part.spare || !part.read_done[side]) return;
+  std::swap(part.state[side], part.spare);
+  std::swap(part.read_done[side], part.spare_read_done);
+}
+
+}  // namespace
 
 SplitStepper::SplitStepper(const Scheme& scheme, const Machine& machine, const Placement& placement)
     : scheme_(scheme),
@@ -53,6 +64,7 @@ void SplitStepper::add_part(Index number, const std::shared_ptr<Device>& device,
   depth_ = std::min(depth_, part.program->depth());
   part.state[0] = device->allocate(part.layout.bytes());
   part.state[1] = in_place_ ? part.state[0] : device->allocate(part.layout.bytes());
+  if (placement_.spare) part.spare = device->allocate(part.layout.bytes());
   part.signals = MirroredBuffer(*device, signal_bytes(scheme_, window));
   part.samples = MirroredBuffer(*device, sample_bytes(scheme_, window));
   // Out of core these queues are the host's. StreamedDevice traces those of the real devices.
@@ -210,6 +222,7 @@ double SplitStepper::advance(Range steps, std::span<const double> signals,
   for (Part& part : parts_) part.sums.upload_phases(*part.compute, phases);
   Index sums_sample = 0;
   for (Range left = steps; !left.empty(); side_ = 1 - side_) {
+    for (Part& part : parts_) set_aside_if_read(part, to_size(1 - side_));
     const Index count = steps_of_pass(left);
     const Advance advance = advance_of(scheme_, {left.begin, left.begin + count}, steps.begin);
     left.begin += count;
@@ -255,8 +268,9 @@ void SplitStepper::gather_samples(Range steps, std::span<double> samples) {
   };
   for (Part& part : parts_) {
     take_columns(part.owned, [&] {
-      part.samples.download(*part.compute, sample_bytes(scheme_, steps.size()));
-      part.compute->finish();
+      // If the compute queue ended with a download, its next pass could wait for those of a frame.
+      part.samples.download(*part.transfer, sample_bytes(scheme_, steps.size()));
+      part.transfer->finish();
       decode(scheme_.precision, part.samples.host->data(), table);
     });
   }

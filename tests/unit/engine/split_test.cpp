@@ -117,7 +117,7 @@ Placement draw_cuts(const Scheme& scheme) {
     partition.cuts.push_back(draw<Index>(0, scheme.cells, "cut"));
   }
   std::sort(partition.cuts.begin(), partition.cuts.end());
-  return {partition, draw<Index>(1, 50, "window"), {}};
+  return {partition, draw<Index>(1, 50, "window"), {}, draw(0, 1, "spare") == 1};
 }
 
 Machine draw_delayed_machine() {
