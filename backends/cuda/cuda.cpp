@@ -91,9 +91,10 @@ class CudaProgram final : public TiledProgram {
  public:
   CudaProgram(Device& device, Queue& queue, std::span<const Subdomain> subdomains, Index fuse,
               const BlockShape& shape)
-      : TiledProgram(device, queue, subdomains, fuse, shape.tiles()),
+      : TiledProgram(device, queue, subdomains, fuse,
+                     shape.tiles(attribute(cudaDevAttrMultiProcessorCount))),
         kernel(find_kernel(update(), precision(), shape, plain())),
-        threads(plain() ? plain_threads : shape.threads_for(resident_width())),
+        threads(plain() ? plain_threads : shape.threads_for(fitted_width())),
         shared_bytes(plain() ? 0 : shape.shared_values(threads) * value_bytes(precision())) {
     if (plain()) return;
     const Index most = shape.shared_values(shape.most_threads) * value_bytes(precision());

@@ -25,14 +25,22 @@ struct Tiled {
   }
 };
 
+// A thread of the plain kernel, which meets no other.
+struct LoneThread : SerialBlock {
+  static constexpr bool serial = on_host;
+  int number;
+  LOCKSTEP_INLINE int rank() const { return number; }
+};
+
+// This takes a range. In a team's kernel, nvcc lets no load pass a store, and it is a third slower.
 template <class U, class T>
 struct Plain {
   static constexpr int threads = on_host ? 1 : plain_threads;
-  using Bounds = Kokkos::LaunchBounds<threads, 1>;
   KernelArguments args;
 
-  LOCKSTEP_FMA_CLONES KOKKOS_FUNCTION void operator()(const Member& member) const {
-    Kernels<U, T, KokkosBlock>{{member}}.step_plain_tile(&args, member.league_rank(), threads);
+  LOCKSTEP_FMA_CLONES KOKKOS_FUNCTION void operator()(std::size_t thread) const {
+    Kernels<U, T, LoneThread>{{{}, static_cast<int>(thread % threads)}}.step_plain_tile(
+        &args, static_cast<Index>(thread / threads), threads);
   }
 };
 
@@ -90,10 +98,13 @@ void launch(const Space& space, const TiledProgram& program, const KernelArgumen
   with_update(*built_in, program.precision(), [&](auto u, auto t) {
     using U = decltype(u);
     using T = decltype(t);
-    if (program.plain())
-      return launch_blocks(space, Plain<U, T>{args}, args.launch.tiles, Plain<U, T>::threads, 0);
+    if (program.plain()) {
+      using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::size_t>>;
+      return launch_with(Policy(space, 0, to_size(args.launch.tiles * Plain<U, T>::threads)),
+                         Plain<U, T>{args});
+    }
     const BlockShape shape = Tiled<U, T>::shape;
-    const int threads = shape.threads_for(program.resident_width());
+    const int threads = shape.threads_for(program.fitted_width());
     const std::size_t bytes = on_host ? 0 : to_size(shape.shared_values(threads)) * sizeof(T);
     launch_blocks(space, Tiled<U, T>{args, bytes}, args.launch.tiles, threads, bytes);
   });

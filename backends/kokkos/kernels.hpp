@@ -24,6 +24,15 @@ constexpr BlockShape block_shape(UpdateShape update, Index value_bytes) {
                        .within(most_shared_bytes / value_bytes);
 }
 
+// A GPU's multiprocessors, or the host's threads.
+inline int processors() {
+#ifdef KOKKOS_ENABLE_CUDA
+  return Space().cuda_device_prop().multiProcessorCount;
+#else
+  return Space().concurrency();
+#endif
+}
+
 void launch(const Space& space, const TiledProgram& program, const KernelArguments& args);
 void launch(const Space& space, const FourierPass& pass, std::byte* (*address)(const Buffer*));
 // Returns the number of operations.

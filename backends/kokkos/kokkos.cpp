@@ -161,7 +161,7 @@ class KokkosDevice final : public Device {
     }
     return std::make_unique<TiledProgram>(
         *this, *make_queue(), subdomains, fuse,
-        block_shape(shape_of(scheme.update), value_bytes(scheme.precision)).tiles());
+        block_shape(shape_of(scheme.update), value_bytes(scheme.precision)).tiles(processors()));
   }
 
  private:

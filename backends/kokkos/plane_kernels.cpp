@@ -59,8 +59,7 @@ struct Interpreting {
 
 planes::Target plane_target(const Scheme& scheme, Index fuse) {
   const bool interprets = !scheme.update.is_compiled_ahead();
-  planes::Target target = planes::gpu_target(scheme, interprets ? 1 : fuse,
-                                             Space().cuda_device_prop().multiProcessorCount);
+  planes::Target target = planes::gpu_target(scheme, interprets ? 1 : fuse, processors());
   target.interprets = interprets;
   return target;
 }
@@ -82,7 +81,7 @@ void launch(const Space& space, const planes::PlaneProgram& program, const Plane
 }
 #else
 planes::Target plane_target(const Scheme& scheme, Index /*fuse*/) {
-  return {.processors = Space().concurrency(), .interprets = !scheme.update.is_compiled_ahead()};
+  return {.processors = processors(), .interprets = !scheme.update.is_compiled_ahead()};
 }
 
 void launch(const Space& space, const planes::PlaneProgram& program,

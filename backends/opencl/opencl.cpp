@@ -270,14 +270,15 @@ class ClDevice final : public Device {
     if (!serial_ && !is_worth_tiling(shape_of(update), gpu_shape(update, precision))) fuse = 1;
     const BlockShape shape = block_shape(update, precision, fuse);
     ClQueue queue(own_queue_, builder_, info_.is_host);
-    auto program = std::make_unique<ClProgram>(*this, queue, subdomains, fuse, shape.tiles());
+    auto program =
+        std::make_unique<ClProgram>(*this, queue, subdomains, fuse, shape.tiles(compute_units()));
     if (program->plain()) {
       program->threads = std::min(shape.threads, plain_threads);
       program->kernel = builder_->kernel(fmt::format("PLAIN_THREADS {}", program->threads), update,
                                          precision, shape);
       return program;
     }
-    program->threads = shape.threads_for(program->resident_width());
+    program->threads = shape.threads_for(program->fitted_width());
     program->kernel = tiled_kernel(update, precision, shape);
     check(program->kernel.setArg(6,
                                  cl::Local(to_size(shape.shared_values(program->threads) * bytes))),
@@ -286,6 +287,10 @@ class ClDevice final : public Device {
   }
 
  private:
+  int compute_units() const {
+    return static_cast<int>(device_.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
+  }
+
   cl::CommandQueue new_queue() const {
     return create<cl::CommandQueue>("create a queue", context_, device_,
                                     cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
@@ -293,7 +298,7 @@ class ClDevice final : public Device {
 
   std::unique_ptr<Program> load_planes(const Subdomain& subdomain, Index fuse) {
     const Scheme& scheme = *subdomain.scheme;
-    const auto units = static_cast<int>(device_.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
+    const int units = compute_units();
     planes::BlockLimits limits{.shuffles = builder_->is_nvidia()};
     if (info_.is_host) limits.depth = limits.cells = 2;  // PoCL is very slow to compile more
     limits.threads = static_cast<int>(

@@ -36,20 +36,21 @@ struct BlockShape {
     return shape;
   }
 
-  constexpr TileShape tiles() const {
+  constexpr TileShape tiles(Index multiprocessors = 0) const {
     return {.uniform = Index{threads} * uniform,
             .general = Index{threads} * general,
             .resident = Index{most_threads} * general,
             .plain = 1024,
             .load_cost = load_cost,
             .per_thread = general,
-            .per_warp = Index{lesser(threads, warp_threads)} * general};
+            .per_warp = Index{lesser(threads, warp_threads)} * general,
+            .multiprocessors = threads > 1 ? multiprocessors : 0};
   }
 
-  // The threads of a block, given TiledProgram::resident_width.
-  constexpr int threads_for(Index resident_width) const {
-    if (resident_width == 0 || most_threads == 1) return threads;
-    const Index warps = ceil_div(resident_width, general * warp_threads);
+  // The threads of a block, given TiledProgram::fitted_width.
+  constexpr int threads_for(Index fitted_width) const {
+    if (fitted_width == 0 || most_threads == 1) return threads;
+    const Index warps = ceil_div(fitted_width, general * warp_threads);
     return lesser(most_threads, static_cast<int>(warps * warp_threads));
   }
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 
 #include "base/parallel.hpp"
 
@@ -15,14 +16,15 @@ Range span_of(const Scheme& scheme, Range cells, Index halo, Index reach) {
   return scheme.periodic ? span : span.within(scheme.all().widened(reach));
 }
 
-// Halo work grows with the depth and memory traffic falls with it; this balances the two. It is
-// rounded so that the step counts that people choose fill their passes.
+// With these depths, the step counts that people choose fill their passes.
+constexpr std::array depths{2.,  4.,   5.,   8.,   10.,  20.,  25., 40.,
+                            50., 100., 125., 200., 250., 334., 500.};
+
+// Halo work grows with the depth and memory traffic falls with it; this balances the two.
 Index best_depth(const Update& update, Index width, double load_cost) {
   const UpdateShape shape = shape_of(update);
   const double steps_lost = load_cost * shape.fields / operations_per_update(update);
   const double ideal = std::sqrt(steps_lost * static_cast<double>(width) / (2 * shape.reach));
-  constexpr std::array depths{2.,  4.,   5.,   8.,   10.,  20.,  25., 40.,
-                              50., 100., 125., 200., 250., 334., 500.};
   return static_cast<Index>(
       *std::min_element(depths.begin(), depths.end(), [&](double a, double b) {
         return std::abs(std::log(a / ideal)) < std::abs(std::log(b / ideal));
@@ -94,6 +96,20 @@ struct SubdomainTables {
   std::vector<Source> sources;
   std::vector<TileTap> taps;
 
+  // Each thread of a tile has `width` cells of its span, or all if that is 0.
+  Index most_taps_in_a_thread(Range span, Index width) const {
+    const auto thread_of = [&](const TileTap& tap) {
+      return width > 0 ? (tap.cell - span.begin) / width : 0;
+    };
+    Index most = 0;
+    auto first = std::ranges::lower_bound(taps, span.begin, {}, &TileTap::cell);
+    for (auto tap = first; tap != taps.end() && tap->cell < span.end; ++tap) {
+      if (thread_of(*tap) != thread_of(*first)) first = tap;
+      most = greater<Index>(most, tap - first + 1);
+    }
+    return most;
+  }
+
   // The stretches of `cells`, at least `least` long, that uniform tiles can write.
   std::vector<Range> uniform_stretches(Range cells, Index halo, Index least) const {
     std::vector<Range> busy;
@@ -129,7 +145,7 @@ class Planner {
         update_(subdomains.front().scheme->update),
         reach_(shape_of(update_).reach) {
     plan_.plain = fuse == 1;
-    choose_depth(fuse);
+    if (fuse > 0 || !choose_narrow_tiles()) choose_depth(fuse);
   }
 
   TilePlan plan() && {
@@ -151,6 +167,28 @@ class Planner {
   }
 
  private:
+  // On a small grid, the time of a step is that of one tile. So each multiprocessor takes one
+  // tile that is as narrow as can be, with all the halo that fits. Half a block still gives each of
+  // its schedulers a warp. Returns false if the grid is too large for that, or is one such tile.
+  bool choose_narrow_tiles() {
+    const Subdomain& only = subdomains_.front();
+    if (shape_.multiprocessors == 0 || subdomains_.size() > 1) return false;
+    if (only.whole && only.cells.size() < shape_.general / 2) return false;
+    const Index share = ceil_div(only.cells.size() * only.streams, shape_.multiprocessors);
+    for (const Index width : {shape_.general / 2, shape_.general}) {
+      for (const double depth : depths | std::views::reverse) {
+        const Index halo = static_cast<Index>(depth) * reach_;
+        if (2 * halo + greater(share, width / 4) > width || 16 * halo < width) continue;
+        plan_.narrow = true;
+        plan_.depth = static_cast<Index>(depth);
+        halo_ = halo;
+        shape_.general = width;
+        return true;
+      }
+    }
+    return false;
+  }
+
   void choose_depth(Index fuse) {
     Index widest = 0;
     bool whole = true;
@@ -183,6 +221,7 @@ class Planner {
     const Range cells = subdomains_[to_size(subdomain)].cells;
     if (plan_.resident) return add_tiles(subdomain, tables, cells, cells.size(), true);
     const Index general = plan_.plain ? shape_.plain : shape_.general - 2 * halo_;
+    if (plan_.narrow) return add_tiles(subdomain, tables, cells, general, true);
     const Index uniform = plan_.plain ? shape_.plain : shape_.uniform - 2 * halo_;
     // A uniform tile never wraps round a ring, so the period's ends are left to general ones.
     const Range inside =
@@ -232,6 +271,7 @@ class Planner {
               .source_end = sources_before(&Range::begin, span.end),
               .tap_begin = taps_before(own.begin),
               .tap_end = taps_before(own.end),
+              .thread_taps = tables.most_taps_in_a_thread(span, shape_.per_thread),
           });
     }
   }

@@ -18,6 +18,7 @@ struct TileShape {
   // The time lost in loading and storing one value, in arithmetic operations.
   double load_cost = 0;
   Index per_thread = 0, per_warp = 0;  // the parts of a general tile, where threads share it
+  Index multiprocessors = 0;  // of a GPU, whose tiles may be narrowed to keep them all busy
 };
 
 constexpr Index unlimited_depth = std::numeric_limits<int>::max();
@@ -26,7 +27,8 @@ struct TilePlan {
   Index depth = 0;
   bool plain = false;
   Index widest_general = 0;
-  bool resident = false;               // each subdomain is a whole scheme in one tile
+  bool resident = false;  // each subdomain is a whole scheme in one tile
+  bool narrow = false;    // all tiles are general, and need only some of a block's threads
   std::vector<Tile> general, uniform;  // sorted by subdomain, then by cell
   // skeleton/tables.hpp describes these tables.
   std::vector<Index> starts;

@@ -50,7 +50,7 @@ TiledProgram::TiledProgram(Device& device, Queue& queue, std::span<const Subdoma
   TilePlan plan = plan_tiles(subdomains, fuse, shape);
   depth_ = plan.depth;
   plain_ = plan.plain;
-  resident_width_ = plan.resident ? plan.widest_general : 0;
+  fitted_width_ = plan.resident || plan.narrow ? plan.widest_general : 0;
   general_ = cells_of(plan.general);
   uniform_ = cells_of(plan.uniform);
 
@@ -72,8 +72,9 @@ TiledProgram::TiledProgram(Device& device, Queue& queue, std::span<const Subdoma
 
 std::vector<Index> TiledProgram::tile_widths() const {
   if (plain_) return {shape_.plain};
-  std::vector<Index> widths{shape_.per_thread, shape_.per_warp, shape_.general, shape_.uniform,
-                            shape_.resident};
+  std::vector<Index> widths{
+      shape_.per_thread, shape_.per_warp, shape_.multiprocessors > 0 ? shape_.general / 2 : 0,
+      shape_.general,    shape_.uniform,  shape_.resident};
   std::erase(widths, 0);
   return widths;
 }

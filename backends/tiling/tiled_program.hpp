@@ -18,8 +18,8 @@ class TiledProgram : public Program {
   Precision precision() const { return subdomains_.front().scheme->precision; }
   bool plain() const { return plain_; }
   const Buffer& tables() const { return *tables_; }
-  // If each subdomain is a whole scheme in one tile, the widest span; otherwise 0.
-  Index resident_width() const { return resident_width_; }
+  // If the tiles are resident or narrow, the widest span; otherwise 0.
+  Index fitted_width() const { return fitted_width_; }
 
   // The parameters for the launch of a pass, which may turn out to have no tiles. For a batch, this
   // also uploads the table of advances through `queue`.
@@ -36,7 +36,7 @@ class TiledProgram : public Program {
   TileShape shape_;
   Index depth_ = 0;
   Index bytes_ = 0;
-  Index resident_width_ = 0;
+  Index fitted_width_ = 0;
   bool plain_ = false;
   std::vector<Range> general_, uniform_;  // the cells of each tile
   LaunchParameters layout_{};

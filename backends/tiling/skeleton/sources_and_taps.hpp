@@ -152,3 +152,33 @@ LOCKSTEP_INLINE void apply_sources_and_taps(const KernelArguments* args, GLOBAL 
   // Fetching the signal before the step hides the time that it takes to come from memory.
   if (has_sources) own->signal = own->signals[own->source.signal];
 }
+
+// A tile with no sources, and with at most two taps in a thread, samples without a branch that
+// threads take differently. Such branches would triple the time of a step on a small grid.
+LOCKSTEP_INLINE bool has_only_few_taps(GLOBAL const Tile* tile) {
+  return !SERIAL && tile->source_begin == tile->source_end && 0 < tile->thread_taps &&
+         tile->thread_taps <= 2;
+}
+
+LOCKSTEP_INLINE void store_tap(real u[ALL_FIELDS][UNIFORM_CELLS], ThreadTap tap, bool is_due,
+                               GLOBAL real* samples) {
+  LOCKSTEP_UNROLL
+  for (int f = 0; f < SOURCE_FIELDS; ++f) {
+    const unsigned mask = (unsigned)(is_due && f == tap.field) << tap.cell;
+    LOCKSTEP_UNROLL_CELLS
+    for (int j = 0; j < GENERAL_CELLS; ++j) {
+      // Otherwise the compiler merges the stores, and picks their value by branches or in a chain.
+      if (mask >> j & 1) ((volatile GLOBAL real*)samples)[tap.column] = u[f][j];
+    }
+  }
+}
+
+// `last` is the thread's last tap, which may be its first.
+LOCKSTEP_INLINE void apply_few_taps(SourcesAndTaps* own, ThreadTap last, bool tile_has_pairs,
+                                    real u[ALL_FIELDS][UNIFORM_CELLS]) {
+  const bool is_due = own->steps_to_sample == 0;
+  store_tap(u, own->tap, is_due, own->samples);
+  if (tile_has_pairs) store_tap(u, last, is_due, own->samples);
+  own->samples += is_due ? own->taps_per_sample : 0;
+  own->steps_to_sample = is_due ? own->steps_between_samples : own->steps_to_sample - 1;
+}

@@ -233,8 +233,16 @@ LOCKSTEP_INLINE void advance_tile_as(const KernelArguments* args, GLOBAL const T
     StepState state = {first_halo_slots(shared),
                        place_of(args, &advance, general, thread_cells(tile).begin, done),
                        (int)advance.signals};
-    if (general &&
-        (SERIAL || tile->source_begin < tile->source_end || tile->tap_begin < tile->tap_end)) {
+    if (general && has_only_few_taps(tile)) {
+      const ThreadTap last = own.any ? thread_tap(args, tile, own.taps.end - 1) : own.tap;
+      const bool has_pairs = tile->thread_taps > 1;
+      LOCKSTEP_UNROLL_BY(1)
+      for (int left = steps; left > 0; --left) {
+        apply_few_taps(&own, last, has_pairs, u);
+        step_cells(u, c, count, general, &state);
+      }
+    } else if (general && (SERIAL || tile->source_begin < tile->source_end ||
+                           tile->tap_begin < tile->tap_end)) {
       for (int left = steps;; --left) {
         apply_sources_and_taps(args, tile, &own, u, steps > left, left > 0);
         if (left == 0) break;

@@ -46,6 +46,22 @@ TEST(Planner, ASmallGridStaysOnChip) {
   EXPECT_EQ(plan.depth, unlimited_depth);
 }
 
+TEST(Planner, AGridThatCannotFillAGpuGetsOneNarrowTileForEachMultiprocessor) {
+  constexpr Index multiprocessors = 132;
+  const auto plan_for = [&](const Scheme& scheme) {
+    const Subdomain subdomain{&scheme, scheme.all(), true};
+    return plan_tiles({&subdomain, 1}, 0,
+                      gpu_block_shape(shape_of(Update::heat), 8).tiles(multiprocessors));
+  };
+  const TilePlan plan = plan_for(synthetic_scheme({.cells = 100'000}));
+  EXPECT_TRUE(plan.narrow);
+  EXPECT_TRUE(plan.uniform.empty());
+  EXPECT_LE(std::ssize(plan.general), multiprocessors);
+  EXPECT_GT(std::ssize(plan.general), multiprocessors / 2);
+  EXPECT_LE(plan.widest_general, shape.general / 2);
+  EXPECT_FALSE(plan_for(synthetic_scheme({.cells = 1'000'000})).narrow);
+}
+
 TEST(Planner, FuseCapsTheDepth) {
   const Scheme scheme = synthetic_scheme({.cells = 100'000});
   EXPECT_EQ(plan_of(scheme, 7).depth, 7);
