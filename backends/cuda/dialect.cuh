@@ -12,15 +12,17 @@ struct Range {
 #define GLOBAL
 #define SHARED
 #define LOCKSTEP_INLINE __device__ __forceinline__
-#define LOCKSTEP_APART __device__ __noinline__
 #define LOCKSTEP_PRAGMA(text) _Pragma(#text)
 #define LOCKSTEP_UNROLL _Pragma("unroll")
 #define LOCKSTEP_UNROLL_BY(count) LOCKSTEP_PRAGMA(unroll count)
 #define LOCKSTEP_UNROLL_CELLS LOCKSTEP_UNROLL
 #define LOCKSTEP_INDEPENDENT
-#define KEEP_ADDRESS(pointer) \
-  asm("" : "+l"(pointer));    \
-  __builtin_assume(__isGlobal(pointer))
+#define KEEP_ADDRESS(pointer)                                      \
+  {                                                                \
+    auto number = __cvta_generic_to_global(pointer);               \
+    asm("" : "+l"(number));                                        \
+    pointer = (decltype(pointer))__cvta_global_to_generic(number); \
+  }
 #define as_ulong(x) (unsigned long long)__double_as_longlong(x)
 #define as_double __longlong_as_double
 #define as_uint __float_as_uint

@@ -17,7 +17,6 @@ typedef struct {
 #define GLOBAL global
 #define SHARED local
 #define LOCKSTEP_INLINE static inline __attribute__((always_inline))
-#define LOCKSTEP_APART LOCKSTEP_INLINE
 #define LOCKSTEP_PRAGMA(text) _Pragma(#text)
 #define LOCKSTEP_UNROLL _Pragma("unroll")
 #define LOCKSTEP_UNROLL_BY(count) LOCKSTEP_PRAGMA(unroll count)

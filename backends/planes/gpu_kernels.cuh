@@ -29,10 +29,12 @@ struct GpuThread {
 #define GLOBAL
 #define SHARED
 #define LOCKSTEP_INDEPENDENT
-#define LOCKSTEP_APART __device__ __noinline__ static
-#define KEEP_ADDRESS(pointer) \
-  asm("" : "+l"(pointer));    \
-  __builtin_assume(__isGlobal(pointer))
+#define KEEP_ADDRESS(pointer)                                      \
+  {                                                                \
+    auto number = __cvta_generic_to_global(pointer);               \
+    asm("" : "+l"(number));                                        \
+    pointer = (decltype(pointer))__cvta_global_to_generic(number); \
+  }
 #pragma push_macro("LOCKSTEP_INLINE")
 #undef LOCKSTEP_INLINE
 #define LOCKSTEP_INLINE __device__ __forceinline__ static

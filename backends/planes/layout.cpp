@@ -27,6 +27,17 @@ std::vector<Stretch> cut_axis(int cells, bool periodic, int held, int before, in
     const int end = first + held - after;
     stretches.push_back({begin, reaches_wall || end >= cells ? cells : end - end % grain, first});
   }
+  // The block at the far wall takes all that it can, so that an absorber there slows down no other.
+  if (!periodic && stretches.size() > 1) {
+    Stretch &last = stretches.back(), &previous = stretches[stretches.size() - 2];
+    const int earliest = cells + lesser(margin, after) - held + before;
+    const auto begin = static_cast<int>(ceil_div(earliest, grain)) * grain;
+    if (previous.begin < begin && begin < last.begin) {
+      last = {begin, cells, begin - before};
+      previous.end = begin;
+      if (previous.begin > 0) previous.first_held = begin + after - held;
+    }
+  }
   return stretches;
 }
 
@@ -84,6 +95,7 @@ PlaneLayout::PlaneLayout(const Subdomain& subdomain, Index fuse, const Target& t
     held_rows = shape->warps * shape->rows;
     held_columns = 32 * shape->columns;
     concurrent_blocks = greater(target.processors * shape->blocks / subdomain.streams, 1);
+    drifts = rows > 1 && !scheme.update.program().zones.empty();
     if (fuse > 0) depth = static_cast<int>(lesser<Index>(fuse, depth));
   } else if (target.serial) {
     const Index area = cache_bytes(scheme.axes(), target.processors) /
@@ -116,7 +128,8 @@ PlaneLayout::PlaneLayout(const Subdomain& subdomain, Index fuse, const Target& t
 
 // More tiles share the work out more evenly, and each computes its halo of planes again.
 Chunks PlaneLayout::chunks(Index planes, Index steps, Index slow_patches) const {
-  constexpr Index longest = Index{1} << 30;
+  // Blocks that have drifted apart no longer find each other's halos in the second-level cache.
+  const Index longest = drifts ? 128 : Index{1} << 30;
   const Index slowness = rows == 1 ? 3 : 2;  // in 3D, only some of its warps are slow
   const Index overhead = 1 + steps * (schedule.reach.before[0] + schedule.reach.after[0]);
   const Index fast_patches = std::ssize(patches) - slow_patches;

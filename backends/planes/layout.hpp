@@ -45,6 +45,7 @@ struct PlaneLayout {
   Schedule schedule;
   int held_rows = 0, held_columns = 0;  // by a block, with the halos
   int concurrent_blocks = 1;
+  bool drifts = false;         // whether blocks that start together go at very different speeds
   std::vector<Patch> patches;  // with no sources and taps yet
 };
 

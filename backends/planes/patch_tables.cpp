@@ -127,6 +127,8 @@ std::vector<PatchPlane> PatchTables::planes_of(const Patch& patch, Range planes,
     PatchPlane& own = table[at] = {busy ? SOURCE_OR_TAP : common, 1, 0};
     for (std::size_t z = 0; z < ZONES; ++z)
       own.zones |= met & int{scheme_.zones[z].axes[0].contains(original)} << z;
+    // Cut cells count as lying at a wall, and there are none unless the rows are mixed.
+    if (common != MIXED_ROWS) own.zones &= ~(1 << cut_zone);
     if (same && own.row == table[at + 1].row && own.zones == table[at + 1].zones)
       own.alike += lesser(table[at + 1].alike, 1 << 30);
   }
@@ -154,11 +156,11 @@ std::vector<PatchPlane> PatchTables::describe_planes(Range planes, const Coeffic
     return 5 * own.slow_planes > planes.size();
   });
   slow_patches = static_cast<int>(fast - all.begin());
-  std::vector<PatchPlane> table(all.size() * to_size(planes.size()));
+  std::vector<PatchPlane> table;
+  table.reserve(all.size() * to_size(planes.size()));
   for (std::size_t p = 0; p < all.size(); ++p) {
     patches[p] = all[p].patch;
-    for (std::size_t at = 0; at < to_size(planes.size()); ++at)
-      table[at * all.size() + p] = all[p].planes[at];
+    table.insert(table.end(), all[p].planes.begin(), all[p].planes.end());
   }
   return table;
 }

@@ -11,7 +11,7 @@ class PatchTables {
   // The sources' weights are appended to `values`. The layout must outlive this.
   PatchTables(const PlaneLayout& layout, std::vector<double>& values);
 
-  // Returns the streaming kernel's table, as [plane][patch], and puts the slow patches first. If
+  // Returns the streaming kernel's table, as [patch][plane], and puts the slow patches first. If
   // the kernel has a thread for each column, it is fast wherever the rows of a patch are equal.
   std::vector<PatchPlane> describe_planes(Range planes, const CoefficientMaps& maps,
                                           bool by_column);

@@ -79,6 +79,7 @@ PlaneProgram::PlaneProgram(Device& device, Queue& queue, const Subdomain& subdom
   launch_.row_values = row_values(program.shape);
   launch_.rows = layout_.rows;
   launch_.columns = layout_.columns;
+  launch_.plane_size = layout_.rows * layout_.columns;
   std::ranges::copy(layout_.periodic, launch_.periodic);
   launch_.wraps = scheme_.periodic && subdomain.whole;
   if (target.streaming) return;
@@ -153,6 +154,7 @@ PlaneLaunch PlaneProgram::prepare(const Pass& pass) const {
   }
   launch.origin = advance.origin;
   launch.field_stride = pass.field_stride;
+  launch.field_size = pass.field_stride * launch.plane_size;
   place_confined_fields(scheme_, launch);
   launch.steps = static_cast<int>(advance.steps.size());
   launch.signals_at = advance.signals_at;

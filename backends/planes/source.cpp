@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <map>
 
 #include "backends/planes/schedule.hpp"
@@ -100,7 +99,7 @@ std::string streaming_source(const Update& update, const StreamingShape& shape) 
       "CONFINED = {}, PROFILES = {}, KEPT_PLANES = {}, ROW_VALUES = {}, WALL_TESTS = {:d} "
       "}};\n{}{}{}{}",
       shape.warps, shape.rows, shape.columns, shape.depth, shape.blocks, size.dense(),
-      size.confined, size.profiles, std::bit_ceil(to_size((shape.depth - 1) * size.reach + 1)),
+      size.confined, size.profiles, shape.depth * Schedule(update.program(), 0).reach.after[0] + 1,
       row_values(size), std::ranges::any_of(update.program().stages, has_walls),
       skeleton_file("thread_cells"), skeleton_file("thread_sources"),
       update.program().zones.empty() ? "" : skeleton_file("thread_zones"),

@@ -1,8 +1,10 @@
 #include "backends/planes/streaming_shape.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <map>
+#include <set>
 
 #include "backends/planes/schedule.hpp"
 #include "backends/planes/streaming.hpp"
@@ -25,19 +27,33 @@ double cost_of(const Update& update, int bytes, const Schedule& schedule,
   const double arithmetic = size.code_size + exchanges;
   // In the time that a value is loaded and stored, the GPU does about so many operations on one.
   const double memory = size.dense() * (bytes == 8 ? 94.0 : 72.0) / shape.depth;
-  return (greater(arithmetic, memory) + 0.5 * lesser(arithmetic, memory)) / share;
+  // A third warp for each scheduler hides more of the waiting at barriers.
+  const double waiting = shape.warps > 8 ? 0.9 : 1;
+  return waiting * (greater(arithmetic, memory) + 0.5 * lesser(arithmetic, memory)) / share;
 }
 
 // About so many for each thread. A shape that needs more than a thread has runs at half the speed.
-int registers_of(const UpdateShape& size, int bytes, const Schedule& schedule,
+int registers_of(const UpdateProgram& program, int bytes, const Schedule& schedule,
                  const StreamingShape& shape) {
-  constexpr int for_addresses = 60;
-  int kept = 0;
+  const UpdateShape& size = program.shape;
+  int values = 3 * size.dense();  // of a cell: being loaded, read and written
   for (const Schedule::Version& version : schedule.versions)
-    kept += version.zone < 0 ? version.planes - 1 : 0;
-  const int passing = 3 * size.dense();  // being loaded, read and written
-  return ((kept + passing) * shape.rows * shape.columns + size.coefficients) * bytes / 4 +
-         for_addresses;
+    values += version.zone < 0 ? version.planes - 1 : 0;
+  // An absorber's loop holds its fields for each step, and four profiles.
+  if (size.profiles > 0)
+    values += static_cast<int>(std::ranges::count(program.zones, 1) - 4) * shape.depth + 4;
+  std::set<int> held;  // the coefficients of a settled loop
+  for (const StageProgram& stage : program.stages) {
+    for (const StageProgram inner = stage.interior(); const GraphNode& node : inner.graph) {
+      if (node.op == Op::coefficient && stage.zone < 0) held.insert(node.index);
+    }
+  }
+  const int for_addresses = 40 + 4 * lesser(size.dense(), 6);
+  // Light in open space in f64 would otherwise get one step a pass, which costs more than a few
+  // spills.
+  const int spilled = size.profiles > 0 && bytes == 8 && shape.depth == 2 ? 12 : 0;
+  return (values * shape.rows * shape.columns + static_cast<int>(held.size())) * bytes / 4 +
+         for_addresses - spilled;
 }
 
 // All shapes of one depth, before their registers and their shared memory are known.
@@ -45,12 +61,14 @@ std::vector<StreamingShape> candidates(const UpdateShape& size, int depth,
                                        const BlockLimits& limits) {
   std::vector<StreamingShape> shapes;
   for (int cells = 1; cells <= limits.cells; cells += size.axes == 2 ? cells : 1) {
+    if (size.axes == 2) shapes.push_back({1, 1, cells, depth, limits.shuffles});
     // In 3D, a thread with one column has one row of coefficients at the walls across z, too.
-    const StreamingShape shape = size.axes == 2
-                                     ? StreamingShape{1, 1, cells, depth, limits.shuffles}
-                                     : StreamingShape{8, cells, 1, depth, limits.shuffles};
-    if (shape.threads() <= limits.threads) shapes.push_back(shape);
+    for (const int warps : {8, 12}) {
+      if (size.axes == 3) shapes.push_back({warps, cells, 1, depth, limits.shuffles});
+    }
   }
+  std::erase_if(shapes,
+                [&](const StreamingShape& shape) { return shape.threads() > limits.threads; });
   return shapes;
 }
 
@@ -68,15 +86,17 @@ std::optional<StreamingShape> streaming_shape(const Update& update, Precision pr
   for (const StageProgram& stage : program.stages) nodes += static_cast<int>(stage.graph.size());
 
   std::multimap<double, StreamingShape> ranked;
-  const int deepest = lesser(limits.depth, size.axes == 2 && program.zones.empty() ? 8 : 4);
+  const int deepest = lesser(limits.depth, size.axes == 3 ? 4 : program.zones.empty() ? 8 : 6);
   for (int depth = 1; depth <= deepest && depth * nodes <= most_nodes; ++depth) {
+    // Monitors sample at multiples of 12 steps, which should not cut passes short.
+    if (!program.zones.empty() && 12 % depth != 0) continue;
     const Schedule schedule(program, depth);
     for (StreamingShape shape : candidates(size, depth, limits)) {
-      const int registers = registers_of(size, bytes, schedule, shape);
+      const int registers = registers_of(program, bytes, schedule, shape);
       const double cost = cost_of(update, bytes, schedule, shape);
       // Each of a multiprocessor's four schedulers has 512 registers for each lane of its warps.
       shape.blocks = 4 * (512 / registers) / shape.warps;
-      if (std::isfinite(cost) && registers < 256 &&
+      if (std::isfinite(cost) && registers < 256 && shape.blocks > 0 &&
           depth * nodes * shape.rows * shape.columns <= most_nodes)
         ranked.emplace(cost, shape);
     }

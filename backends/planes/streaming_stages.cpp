@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "backends/tiling/printing.hpp"
 
@@ -119,7 +120,7 @@ std::string StreamingStages::publish(std::size_t stage) const {
   for (const auto& [value, slot] : slots_) {
     if (slot.stage != stage) continue;
     text +=
-        fmt::format("exchanged[{} * THREADS + thread_rank()] = {};\n", slot.number, value.text());
+        fmt::format("(exchanged + thread_rank())[{} * THREADS] = {};\n", slot.number, value.text());
   }
   return text.empty() ? text : text + "sync_warps();\n";
 }
@@ -128,15 +129,16 @@ std::string StreamingStages::publish(std::size_t stage) const {
 std::string StreamingStages::value_of(const Schedule::Stage& stage, const GraphNode& node, int cell,
                                       Fetches& fetches) const {
   if (node.index < 0) return fmt::format("{}[{}]", carry_name(stage, ~node.index), cell);
-  if (!is_dense(node.index)) return fmt::format("z{}[{}]", node.index, cell);
+  if (!is_dense(node.index)) return fmt::format("z{}.of[{}]", node.index, cell);
   const Wanted wanted = locate(stage, node, cell);
   if (wanted.rows == 0 && wanted.columns == 0) return wanted.value.text();
-  const auto [entry, is_new] = fetches.numbers.try_emplace(wanted, fetches.numbers.size());
+  const auto [entry, is_new] = fetches.numbers.try_emplace(wanted, fetches.count);
   if (is_new) {
+    ++fetches.count;
     fetches.text +=
         fmt::format("const real n{} = {};\n", entry->second,
                     goes_through_memory(wanted)
-                        ? fmt::format("exchanged[{} * THREADS + thread_at({}, {})]",
+                        ? fmt::format("(exchanged + thread_at({1}, {2}))[{0} * THREADS]",
                                       slots_.at(wanted.value).number, wanted.rows, wanted.columns)
                         : fmt::format("shuffle({}, {})", wanted.value.text(), wanted.columns));
   }
@@ -155,101 +157,111 @@ std::string StreamingStages::print_cell(const Schedule::Stage& stage, const Stag
   });
   for (std::size_t k = 0; k < code.results.size(); ++k) {
     const auto [field, node] = code.results[k];
-    text += !is_dense(field) ? fmt::format("after{}[{}] = t{};\n", field, cell, node)
+    text += !is_dense(field) ? fmt::format("after{}.of[{}] = t{};\n", field, cell, node)
             : code.zone < 0  ? fmt::format("v{}_0[{}] = t{};\n", stage.writes[k], cell, node)
-                             : fmt::format("if (at.cells & {}) v{}_0[{}] = t{};\n", 1 << cell,
-                                           stage.writes[k], cell, node);
+                             : fmt::format("if (own_zones.cells[{}] & {}) v{}_0[{}] = t{};\n",
+                                           code.zone, 1 << cell, stage.writes[k], cell, node);
   }
   return fmt::format("{{\n{};\n{}}}\n", row, text);
 }
 
-std::string StreamingStages::arithmetic(const Schedule::Stage& stage, Loop loop) const {
+std::string StreamingStages::arithmetic(const Schedule::Stage& stage, Loop loop,
+                                        Fetches& fetches) const {
   const StageProgram& whole = code_of(stage);
   const std::vector<int>& carried = carried_[to_size(stage.stage)];
-  const StageProgram inner = with_carries(whole.interior(), carried);
-  const StageProgram full = with_carries(whole, carried);
+  const StageProgram code = with_carries(loop.holds_row ? whole.interior() : whole, carried);
   // Such a stage acts only in cells at walls, and few warps have any.
-  const bool is_sparse = inner.is_idle();
-  const std::string held = whole.zone < 0 ? "const CoefficientRow* row = &held"
-                                          : "GLOBAL const CoefficientRow* row = common.row";
-  Fetches fetches;
-  std::string rows, body, exceptions, carries;
+  const bool is_sparse = whole.interior().is_idle();
+  // A zone's stage takes the same cells as the stage that it corrects, unless a branch lies
+  // between.
+  if (!loop.settled || whole.zone < 0) fetches.numbers.clear();
+  std::string rows, body, carries;
+  if (!loop.settled)
+    rows = fmt::format("GLOBAL const unsigned* entries = entries_of(args, map{});\n", stage.lag);
   for (int cell = 0; cell < cells(); ++cell) {
     const std::string found = fmt::format("row_of(args, entries[own.place[{}]])", cell);
-    if (loop == Loop::mapped && !is_sparse) {
+    std::string row = fmt::format("GLOBAL const CoefficientRow* row = row{}", cell);
+    if (loop.holds_row) {
+      row = "const CoefficientRow* row = &held";
+    } else if (is_sparse) {
+      body += fmt::format("if (at_walls & {}) ", 1 << cell);
+      row = "GLOBAL const CoefficientRow* row = " + found;
+    } else if (!loop.settled) {
       rows += fmt::format("GLOBAL const CoefficientRow* row{} = {};\n", cell, found);
-      body += print_cell(stage, full, cell,
-                         fmt::format("GLOBAL const CoefficientRow* row = row{}", cell), fetches);
-    } else if (!is_sparse) {
-      body += print_cell(stage, inner, cell, held, fetches);
     }
-    if (loop == Loop::patched || is_sparse) {
-      exceptions +=
-          fmt::format("if (exceptions & {}) ", 1 << cell) +
-          print_cell(stage, full, cell, "GLOBAL const CoefficientRow* row = " + found, fetches);
-    }
+    body += print_cell(stage, code, cell, row, fetches);
     for (const int field : carried) {
       carries += fmt::format("{}[{}] = {} - {};\n", carry_name(stage, field), cell,
                              value_of(stage, {Op::field, field, along(0, 1)}, cell, fetches),
                              value_of(stage, {Op::field, field}, cell, fetches));
     }
   }
-  if (!exceptions.empty()) body += "if (exceptions != 0) {\n" + exceptions + "}\n";
-  std::string head;
-  if (loop == Loop::mapped) {
-    head = fmt::format("GLOBAL const unsigned* entries = entries_of(args, map{});\n", stage.lag);
-    if (is_sparse) head += "const unsigned exceptions = cells_at_walls(&own, entries);\n";
+  const std::string text = std::exchange(fetches.text, "") + body + carries;
+  if (loop.settled) return text;
+  if (is_sparse) {
+    rows +=
+        "const unsigned at_walls = cells_at_walls(&own, entries);\n"
+        "if (!in_whole_warp(at_walls == 0)) ";
   }
-  head += is_sparse ? "if (!in_whole_warp(exceptions == 0)) " : rows;
-  return "{\n" + head + "{\n" + fetches.text + body + carries + "}\n}\n";
+  return fmt::format("{{\n{}{{\n{}}}\n}}\n", rows, text);
 }
 
-// The dense fields pass on unchanged outside the zone.
-std::string StreamingStages::in_zone(const Schedule::Stage& stage, Loop loop) const {
-  const StageProgram& code = code_of(stage);
-  std::string copies, before, after;
-  for (std::size_t k = 0; k < code.results.size(); ++k) {
-    const int field = code.results[k].field;
+// The dense fields pass a zone's stage unchanged outside the zone.
+std::string StreamingStages::copies(const Schedule::Stage& stage) const {
+  std::string text;
+  for (const int v : stage.writes) {
+    const int field = schedule_.versions[to_size(v)].field;
     for (int cell = 0; is_dense(field) && cell < cells(); ++cell) {
-      copies += fmt::format("v{}_0[{}] = {};\n", stage.writes[k], cell,
-                            locate(stage, {Op::field, field}, cell).value.text());
+      text += fmt::format("v{}_0[{}] = {};\n", v, cell,
+                          locate(stage, {Op::field, field}, cell).value.text());
     }
-    if (is_dense(field)) continue;
-    before += fmt::format("real after{}[CELLS];\n", field);
-    if (last_readers_[to_size(stage.writes[k])] > 0)
-      after += fmt::format("keep_confined(&memory, &at, {0}, after{0});\n", field);
-    if (stage.step + 1 < shape_.depth && loop != Loop::mapped) continue;
-    after += fmt::format(
-        "if (args->launch.steps == {1}) store_confined(args, &own, &memory, &at, {0}, after{0});\n",
-        field, stage.step + 1);
   }
-  if (loop == Loop::uniform) return copies;
+  return text;
+}
+
+std::string StreamingStages::in_zone(const Schedule::Stage& stage, Loop loop,
+                                     Fetches& fetches) const {
+  const int zone = code_of(stage).zone;
+  if (loop.settled && loop.zone != zone) return "";
+  const auto kept = [&](int field) {
+    return fmt::format(
+        fmt::runtime(loop.settled ? "z{}_{}" : "*kept_values(&memory, {}, lead - {})"), field,
+        stage.lag);
+  };
+  std::string before, after;
   for (const int v : stage.reads) {
     const int field = schedule_.versions[to_size(v)].field;
     if (is_dense(field)) continue;
-    before += fmt::format("real z{0}[CELLS];\n{1}&memory, &at, {0}, z{0});\n", field,
-                          field >= program_.shape.fields ? "recall_profile(args, "
-                          : v == field                   ? "load_confined(args, "
-                                                         : "recall_confined(");
+    if (field < program_.shape.fields) {
+      before += fmt::format("const CellValues z{} = {};\n", field, kept(field));
+    } else if (!loop.settled) {
+      before += fmt::format("const CellValues z{0} = profile_values(&memory, {0}, lead - {1});\n",
+                            field, stage.lag);
+    }
   }
-  return copies +
-         fmt::format(
-             "if (zones{} & {}) {{\nconst ZonePlane at = zone_plane(args, &own, &own_zones, {}, "
-             "lead - {});\n{}{}{}}}\n",
-             loop == Loop::mapped ? stage.lag : 0, 1 << code.zone, code.zone, stage.lag, before,
-             arithmetic(stage, loop), after);
+  for (const int v : stage.writes) {
+    const int field = schedule_.versions[to_size(v)].field;
+    if (is_dense(field)) continue;
+    before += fmt::format("CellValues after{};\n", field);
+    after += fmt::format("{} = after{};\n", kept(field), field);
+  }
+  return fmt::format("{}{{\n{}{}{}}}\n",
+                     loop.settled ? "" : fmt::format("if (zones{} & {}) ", stage.lag, 1 << zone),
+                     before, arithmetic(stage, loop, fetches), after);
 }
 
-// Stores what a stage of a full pass's last step completes.
-std::string StreamingStages::stores(const Schedule::Stage& stage) const {
-  std::string text;
-  for (const int v : stage.writes) {
-    const Schedule::Version& version = schedule_.versions[to_size(v)];
-    if (version.complete && version.zone < 0 && stage.step + 1 == shape_.depth)
-      text += fmt::format("store_plane(args, &own, {}, lead - {}, v{}_0, shared);\n", version.field,
-                          stage.lag, v);
+// Stages of zones, all in the same plane. One branch passes them all by.
+std::string StreamingStages::corrections(Range numbers, Loop loop, Fetches& fetches) const {
+  std::string inside, outside;
+  for (auto number = to_size(numbers.begin); number < to_size(numbers.end); ++number) {
+    const Schedule::Stage& stage = schedule_.stages[number];
+    inside += copies(stage) + in_zone(stage, loop, fetches) + ageing(number);
+    outside += copies(stage) + ageing(number);
   }
-  return text;
+  if (loop.settled || numbers.empty()) return inside;
+  const Schedule::Stage& stage = schedule_.stages[to_size(numbers.begin)];
+  return fmt::format("if (zones{} != 0 && args->launch.steps > {}) {{\n{}}} else {{\n{}}}\n",
+                     stage.lag, stage.step, inside, outside);
 }
 
 // Once a version's last reader is done, its planes move up to make room for the next.
@@ -266,26 +278,37 @@ std::string StreamingStages::ageing(std::size_t stage) const {
   return text;
 }
 
-// Gives the fields that a stage completes to finish_plane.
-std::string StreamingStages::finishing(std::size_t number) const {
-  const Schedule::Stage& stage = schedule_.stages[number];
-  std::string put, take;
+// Gives the fields that some stages of one plane complete to finish_plane, and stores them if their
+// step is the last of the pass.
+std::string StreamingStages::finishing(Range numbers, Loop loop) const {
+  const auto stages =
+      std::span(schedule_.stages).subspan(to_size(numbers.begin), to_size(numbers.size()));
+  const int steps = stages.front().step + 1, lag = stages.front().lag;
+  const bool is_full = steps == shape_.depth;
+  std::string put, take, stores;
   std::uint64_t fields = 0;
-  for (const int v : stage.writes) {
-    const Schedule::Version& version = schedule_.versions[to_size(v)];
-    if (!version.complete || version.zone >= 0) continue;
-    fields |= std::uint64_t{1} << version.field;
-    for (int cell = 0; cell < cells(); ++cell) {
-      const int at = version.field * cells() + cell;
-      put += fmt::format("copy.values[{}] = v{}_0[{}];\n", at, v, cell);
-      if (number > 0) take += fmt::format("v{}_0[{}] = copy.values[{}];\n", v, cell, at);
+  for (const Schedule::Stage& stage : stages) {
+    for (const int v : stage.writes) {
+      const Schedule::Version& version = schedule_.versions[to_size(v)];
+      if (!version.complete || version.zone >= 0) continue;
+      fields |= std::uint64_t{1} << version.field;
+      for (int cell = 0; cell < cells(); ++cell) {
+        const int at = version.field * cells() + cell;
+        put += fmt::format("copy.values[{}] = v{}_0[{}];\n", at, v, cell);
+        if (steps > 0) take += fmt::format("v{}_0[{}] = copy.values[{}];\n", v, cell, at);
+      }
+      stores += fmt::format("{}(args, &own, {}, lead - {}, v{}_0{});\n",
+                            is_full ? "store_plane" : "store_cells", version.field, lag, v,
+                            is_full ? ", shared" : "");
     }
   }
-  if (fields == 0) return "";
-  return fmt::format(
-      "if (__builtin_expect(lead < quiet || is_short_pass_of(args, {3}), 0)) "
-      "{{\n{0}finish_plane(args, &copy, {1}, lead - {2}, {3});\n{4}}}\n",
-      put, fields, stage.lag, stage.step + 1, take);
+  if (loop.settled || fields == 0) return is_full ? stores : "";
+  const std::string finish = fmt::format(
+      "if (lead < quiet) {{\n{}finish_plane(args, &own, &copy, {}, lead - {}, {});\n{}}}\n", put,
+      fields, lag, steps, take);
+  if (is_full) return finish + stores;
+  return fmt::format("if (is_special) {{\n{}if (args->launch.steps == {}) {{\n{}}}\n}}\n", finish,
+                     steps, stores);
 }
 
 std::string StreamingStages::print(Loop loop) const {
@@ -294,22 +317,35 @@ std::string StreamingStages::print(Loop loop) const {
     text = fmt::format("SHARED real* exchanged = shared + STAGED + (lead & {}) * {} * THREADS;\n",
                        shape_.buffers - 1, slots_.size());
   }
-  for (std::size_t number = 0; number < schedule_.stages.size(); ++number) {
-    const Schedule::Stage& stage = schedule_.stages[number];
-    text += publish(number);
-    if (number > 0) {
-      text += code_of(stage).zone < 0 ? arithmetic(stage, loop) : in_zone(stage, loop);
-      text += ageing(number);
-    }
-    if (loop == Loop::mapped) text += finishing(number);
-    text += stores(stage);
+  if (!loop.settled)
+    text += "const bool is_special = lead < quiet || args->launch.steps < DEPTH;\n";
+  const std::vector<Schedule::Stage>& stages = schedule_.stages;
+  Fetches fetches;
+  text += publish(0) + finishing({0, 1}, loop);
+  // A stage goes together with the zones' stages that follow it in the same plane. None of those
+  // reads a field that another completes.
+  for (Index first = 1, end = 1; first < std::ssize(stages); first = end) {
+    const Schedule::Stage& stage = stages[to_size(first)];
+    const auto follows = [&](const Schedule::Stage& next) {
+      return code_of(next).zone >= 0 && next.lag == stage.lag;
+    };
+    end = std::find_if_not(stages.begin() + first + 1, stages.end(), follows) - stages.begin();
+    const bool is_everywhere = code_of(stage).zone < 0;
+    if (is_everywhere)
+      text += publish(to_size(first)) + arithmetic(stage, loop, fetches) + ageing(to_size(first));
+    text += corrections({first + Index{is_everywhere}, end}, loop, fetches);
+    text += finishing({first, end}, loop);
   }
+  return text;
+}
+
+std::string StreamingStages::ending() const {
   // PoCL 3.1 miscompiles the loop unless it ends with two barriers.
-  if (!shape_.shuffles) return text + "sync_warps();\nsync_warps();\n";
-  if (slots_.empty()) return text;
+  if (!shape_.shuffles) return "sync_warps();\nsync_warps();\n";
+  if (slots_.empty()) return "";
   // In one buffer, the next plane's cells must wait for the readers of this one's. With two, the
   // compiler must still see that a warp keeps together.
-  return text + (shape_.buffers == 1 ? "sync_warps();\n" : "sync_warp();\n");
+  return shape_.buffers == 1 ? "sync_warps();\n" : "sync_warp();\n";
 }
 
 }  // namespace lockstep::planes

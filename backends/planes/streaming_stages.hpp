@@ -12,11 +12,15 @@
 
 namespace lockstep::planes {
 
-// The kernel has a loop over planes for each of these.
-enum class Loop {
-  uniform,  // each thread holds one row of coefficients, and there are no zones
-  patched,  // the same, but with zones, and a few cells are done again with rows of their own
-  mapped,   // each cell looks its row up in each plane, and there may be sources and taps
+// One of the kernel's loops over planes.
+struct Loop {
+  // If it is not, each cell looks its row up in each plane, and there may be any zones, sources and
+  // taps. If it is, all stages have the same coefficients, and the loop has no branches.
+  bool settled = false;
+  bool holds_row = false;  // whether each thread holds one row of coefficients in registers
+  // The one zone of a settled loop, or -1. The array zF_A is a thread's cells of its field F, A
+  // planes behind the loading, and zF those of its profile F.
+  int zone = -1;
 };
 
 class StreamingStages {
@@ -24,12 +28,15 @@ class StreamingStages {
   StreamingStages(const UpdateProgram& program, const StreamingShape& shape);
 
   int shared_values() const;
-  // The planes by which the last stage follows the loading.
-  int lag() const { return schedule_.stages.back().lag; }
+  // No stage follows the loading by more planes than this.
+  int lag() const { return shape_.depth * schedule_.reach.after[0]; }
+  int first_lag() const { return schedule_.stages[1].lag; }
   // The arrays that are kept from one plane to the next.
   std::string declarations() const;
   // All stages, of one plane each.
   std::string print(Loop loop) const;
+  // What each turn of a loop must end with.
+  std::string ending() const;
 
  private:
   // One of the values that each thread holds.
@@ -53,6 +60,7 @@ class StreamingStages {
   struct Fetches {
     std::map<Wanted, std::size_t> numbers;
     std::string text;
+    std::size_t count = 0;
   };
 
   int cells() const { return shape_.rows * shape_.columns; }
@@ -67,11 +75,12 @@ class StreamingStages {
                        Fetches& fetches) const;
   std::string print_cell(const Schedule::Stage& stage, const StageProgram& code, int cell,
                          const std::string& row, Fetches& fetches) const;
-  std::string arithmetic(const Schedule::Stage& stage, Loop loop) const;
-  std::string in_zone(const Schedule::Stage& stage, Loop loop) const;
-  std::string stores(const Schedule::Stage& stage) const;
+  std::string arithmetic(const Schedule::Stage& stage, Loop loop, Fetches& fetches) const;
+  std::string copies(const Schedule::Stage& stage) const;
+  std::string in_zone(const Schedule::Stage& stage, Loop loop, Fetches& fetches) const;
+  std::string corrections(Range numbers, Loop loop, Fetches& fetches) const;
   std::string ageing(std::size_t stage) const;
-  std::string finishing(std::size_t number) const;
+  std::string finishing(Range numbers, Loop loop) const;
 
   const UpdateProgram& program_;
   StreamingShape shape_;

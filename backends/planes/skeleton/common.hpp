@@ -28,10 +28,7 @@ LOCKSTEP_INLINE Index held_plane(const PlaneArguments* args, Index plane) {
   return args->launch.wraps ? original_plane(args, plane) : plane;
 }
 
-LOCKSTEP_INLINE Index plane_size(const PlaneArguments* args) {
-  const int cells = args->launch.rows * args->launch.columns;
-  return cells;
-}
+LOCKSTEP_INLINE Index plane_size(const PlaneArguments* args) { return args->launch.plane_size; }
 
 // Where a field's held plane starts in a buffer of the state.
 LOCKSTEP_INLINE Index state_position(const PlaneArguments* args, int field, Index held) {

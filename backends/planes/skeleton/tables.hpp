@@ -76,6 +76,7 @@ typedef struct PlaneLaunch {
   Index chunk, slow_chunk;  // the planes of a tile, and of one of a slow patch
   Index tiles, blocks;
   Index origin, field_stride;
+  Index field_size;              // the values from one dense field to the next
   Index planes;                  // of the scheme
   Index table_begin, table_end;  // the planes that the tables cover
   Index signals_at, samples_at;  // as in Advance
@@ -91,7 +92,7 @@ typedef struct PlaneLaunch {
   int slow_patches, slow_chunks;  // the first so many patches mostly look their coefficients up
   int tap_every, first_sample;    // in steps from the first of the pass, and at most its length
   int row_values;                 // of a row of coefficients, with its padding
-  int rows, columns;
+  int rows, columns, plane_size;
   int periodic[3];
   int wraps;        // whether the buffers hold no periodic images
   int pitch, area;  // the values in a row, and in a plane, of a ring

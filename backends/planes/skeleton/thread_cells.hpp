@@ -10,6 +10,8 @@
 // If a thread has several columns, its stores are staged in the first so many values of shared
 // memory, so that each writes whole cache lines.
 enum { CELLS = ROWS * COLUMNS, THREADS = 32 * WARPS, STAGED = COLUMNS > 1 ? CELLS* THREADS : 0 };
+// The second-level cache fetches sectors of 32 bytes.
+enum { SECTOR_CELLS = 32 / sizeof(real), SECTORS = (CELLS + SECTOR_CELLS - 1) / SECTOR_CELLS };
 
 // The alignment lets a thread load several coefficients at once.
 typedef struct __attribute__((aligned(16))) CoefficientRow {
@@ -23,9 +25,10 @@ typedef struct ThreadCells {
   int begin, end, read_end;  // of the planes that the tile writes, and of those that it reads
   Index out;                 // where that plane would lie in the first field of the output
   unsigned place[CELLS];     // in a plane; beyond a wall, it is just past the plane's end
+  unsigned probes[SECTORS];  // some of those places; a warp's lie in all the sectors of its cells
   unsigned inside, written;  // a bit for each cell
-  // These stand for `out` and `written` in the stores of a full pass. If those are staged, a thread
-  // has every 32nd cell of its warp's rows.
+  // These stand for `out` and `written` in staged stores, in which a thread has every 32nd cell of
+  // its warp's rows.
   Index stored_at;
   unsigned stored;
 } ThreadCells;
@@ -50,6 +53,12 @@ LOCKSTEP_INLINE bool writes_cell(const Patch* patch, int row, int column) {
          column < patch->column_end;
 }
 
+// Of each SECTOR_CELLS of a thread's cells, the last for which this holds is asked for ahead.
+LOCKSTEP_INLINE bool is_probe(int cell) {
+  const int choices = lesser((int)SECTOR_CELLS, CELLS - cell / SECTOR_CELLS * SECTOR_CELLS);
+  return cell % SECTOR_CELLS == 0 || (ROWS > 1 && cell % SECTOR_CELLS == thread_rank() % choices);
+}
+
 LOCKSTEP_INLINE ThreadCells cells_of_thread(const PlaneArguments* args, int tile) {
   const PlaneLaunch* launch = &args->launch;
   ThreadCells own;
@@ -68,11 +77,8 @@ LOCKSTEP_INLINE ThreadCells cells_of_thread(const PlaneArguments* args, int tile
   own.out = state_position(args, 0, own.first);
   const Patch patch = PLANE_TABLE(Patch, patches)[own.patch];
   own.inside = own.written = own.stored = 0;
-  own.stored_at = own.out;
-  if (STAGED) {
-    own.stored_at +=
-        (patch.top + thread_rank() / 32 * ROWS) * launch->columns + patch.left + thread_rank() % 32;
-  }
+  own.stored_at = own.out + (patch.top + thread_rank() / 32 * ROWS) * launch->columns + patch.left +
+                  thread_rank() % 32;
   FOR_CELLS {
     const int row = patch.top + thread_rank() / 32 * ROWS + cell / COLUMNS;
     const int column = patch.left + thread_rank() % 32 * COLUMNS + cell % COLUMNS;
@@ -81,10 +87,10 @@ LOCKSTEP_INLINE ThreadCells cells_of_thread(const PlaneArguments* args, int tile
     const bool inside = own_row >= 0 && own_column >= 0;
     own.place[cell] =
         (unsigned)(inside ? own_row * launch->columns + own_column : plane_size(args));
+    if (is_probe(cell)) own.probes[cell / SECTOR_CELLS] = own.place[cell];
     if (inside) own.inside |= 1U << cell;
     if (writes_cell(&patch, row, column)) own.written |= 1U << cell;
-    if (launch->steps == DEPTH &&
-        writes_cell(&patch, row, patch.left + thread_rank() % 32 + cell % COLUMNS * 32))
+    if (writes_cell(&patch, row, patch.left + thread_rank() % 32 + cell % COLUMNS * 32))
       own.stored |= 1U << cell;
   }
   return own;
@@ -102,7 +108,8 @@ LOCKSTEP_INLINE PlaneFacts facts_of(const PlaneArguments* args, const ThreadCell
   if (plane >= own->read_end || !plane_exists(args, own->first + plane)) return facts;
   const Index held = held_plane(args, own->first + plane);
   const PatchPlane found = PLANE_TABLE(
-      PatchPlane, patch_planes)[table_place(args, held) * args->launch.patches + own->patch];
+      PatchPlane, patch_planes)[own->patch * (args->launch.table_end - args->launch.table_begin) +
+                                table_place(args, held)];
   facts.in = state_position(args, 0, held);
   facts.loaded = own->inside;
   facts.row = found.row;
@@ -118,14 +125,25 @@ LOCKSTEP_INLINE void move_on(const PlaneArguments* args, const ThreadCells* own,
   if (__builtin_expect(--facts->alike == 0, 0)) *facts = facts_of(args, own, plane);
 }
 
-LOCKSTEP_INLINE Index field_position(const PlaneArguments* args, int field) {
-  return field * args->launch.field_stride * plane_size(args);
+// The address so many strides on. Products would be kept in registers, a pair for each field.
+LOCKSTEP_INLINE GLOBAL real* strided(GLOBAL const real* address, int count, Index stride) {
+  KEEP_ADDRESS(address);
+  LOCKSTEP_UNROLL
+  for (int k = 0; k < count; ++k) {
+    address += stride;
+    KEEP_ADDRESS(address);
+  }
+  return (GLOBAL real*)address;
+}
+
+LOCKSTEP_INLINE GLOBAL const real* input_plane(const PlaneArguments* args, Index position,
+                                               int field) {
+  return strided((GLOBAL const real*)args->in + position, field, args->launch.field_size);
 }
 
 LOCKSTEP_INLINE void load_plane(const PlaneArguments* args, const ThreadCells* own, int field,
                                 const PlaneFacts* facts, real* values) {
-  GLOBAL const real* from = (GLOBAL const real*)args->in + field_position(args, field) + facts->in;
-  KEEP_ADDRESS(from);
+  GLOBAL const real* from = input_plane(args, facts->in, field);
   FOR_CELLS values[cell] = facts->loaded >> cell & 1 ? from[own->place[cell]] : 0;
 }
 
@@ -133,31 +151,39 @@ LOCKSTEP_INLINE void load_plane(const PlaneArguments* args, const ThreadCells* o
 // beyond a wall may ask for an address just past the buffer, which a prefetch ignores.
 LOCKSTEP_INLINE void prefetch_plane(const PlaneArguments* args, const ThreadCells* own, int field,
                                     const PlaneFacts* facts, int ahead) {
-  GLOBAL const real* from = (GLOBAL const real*)args->in + field_position(args, field) + facts->in +
-                            (ahead < facts->alike ? ahead : 0) * plane_size(args);
-  KEEP_ADDRESS(from);
-  FOR_CELLS {
-    if (cell % COLUMNS == 0) prefetch_line(from + own->place[cell]);
-  }
+  GLOBAL const real* from = input_plane(
+      args, facts->in + (ahead > 0 && ahead < facts->alike ? ahead : 0) * plane_size(args), field);
+  LOCKSTEP_UNROLL
+  for (int k = 0; k < SECTORS; ++k) prefetch_line(from + own->probes[k]);
 }
 
 LOCKSTEP_INLINE GLOBAL real* output_plane(const PlaneArguments* args, Index first, int field,
                                           int plane) {
-  return (GLOBAL real*)args->out + field_position(args, field) + (first + plane * plane_size(args));
+  return strided((GLOBAL real*)args->out + first + plane * plane_size(args), field,
+                 args->launch.field_size);
 }
 
-// Stores a plane of a full pass.
+// The branch keeps NVIDIA's assembler from working all addresses out early, in registers that the
+// stages need.
+LOCKSTEP_INLINE void store_cells(const PlaneArguments* args, const ThreadCells* own, int field,
+                                 int plane, const real* values) {
+  if (plane < own->begin || plane >= own->end) return;
+  GLOBAL real* to = output_plane(args, own->out, field, plane);
+  FOR_CELLS {
+    if (own->written >> cell & 1) to[own->place[cell]] = values[cell];
+  }
+}
+
+// Stores a plane that has taken DEPTH steps, unless the pass is shorter.
 LOCKSTEP_INLINE void store_plane(const PlaneArguments* args, const ThreadCells* own, int field,
                                  int plane, const real* values, SHARED real* shared) {
-  const unsigned stored = own->begin <= plane && plane < own->end ? own->stored : 0;
-  GLOBAL real* to = output_plane(args, own->stored_at, field, plane);
-  KEEP_ADDRESS(to);
+  const bool is_full = args->launch.steps == DEPTH;
   if (!STAGED) {
-    FOR_CELLS {
-      if (stored >> cell & 1) to[own->place[cell]] = values[cell];
-    }
+    if (is_full) store_cells(args, own, field, plane, values);
     return;
   }
+  const unsigned stored = is_full && own->begin <= plane && plane < own->end ? own->stored : 0;
+  GLOBAL real* to = output_plane(args, own->stored_at, field, plane);
   const int column = thread_rank() % 32 * COLUMNS;
   SHARED real* first = shared + column / 32 * THREADS + thread_rank() / 32 * 32 + column % 32;
   FOR_CELLS first[cell / COLUMNS * COLUMNS * THREADS + cell % COLUMNS] = values[cell];
@@ -176,6 +202,11 @@ LOCKSTEP_INLINE GLOBAL const unsigned* entries_of(const PlaneArguments* args, in
   return entries;
 }
 
+LOCKSTEP_INLINE void prefetch_map(const PlaneArguments* args, const ThreadCells* own, int map) {
+  LOCKSTEP_UNROLL
+  for (int k = 0; k < SECTORS; ++k) prefetch_line(entries_of(args, map) + own->probes[k]);
+}
+
 LOCKSTEP_INLINE GLOBAL const CoefficientRow* row_of(const PlaneArguments* args, unsigned entry) {
   return PLANE_TABLE(CoefficientRow, values) + entry / 2;
 }
@@ -187,31 +218,14 @@ LOCKSTEP_INLINE unsigned cells_at_walls(const ThreadCells* own, GLOBAL const uns
   return found;
 }
 
-// The coefficients that most of a thread's cells have in some planes that are alike.
-typedef struct CommonRow {
-  GLOBAL const CoefficientRow* row;
-  unsigned exceptions;     // a bit for each cell that has others, or must look for walls
-  bool has_none, has_few;  // whether that holds for all threads that must take the same loop
-} CommonRow;
-
-LOCKSTEP_INLINE CommonRow common_row_of(const PlaneArguments* args, const ThreadCells* own,
-                                        const PlaneFacts* facts) {
+// Whether each thread's cells have one row of coefficients, and need not look for walls.
+LOCKSTEP_INLINE bool is_uniform(const PlaneArguments* args, const ThreadCells* own,
+                                const PlaneFacts* facts) {
+  // Where warps cannot go their own ways, the whole block must agree.
+  if (!SHUFFLES) return facts->row >= (COLUMNS == 1 && !WALL_TESTS ? ROW_FOR_EACH_COLUMN : 0);
   GLOBAL const unsigned* entries = entries_of(args, facts->map);
   const unsigned first = entries[own->place[0]];
-  const unsigned entry =
-      entries[own->place[(CELLS - 1) / 2]] == first ? first : entries[own->place[CELLS - 1]];
-  const bool serves = entry % 2 == 0 && !(WALL_TESTS && entry == 0);
-  CommonRow common = {row_of(args, entry), 0, false, false};
-  int count = 0;
-  FOR_CELLS {
-    const bool differs = !serves || entries[own->place[cell]] != entry;
-    common.exceptions |= (unsigned)differs << cell;
-    count += differs;
-  }
-  // Where warps cannot go their own ways, the whole block must agree.
-  common.has_none = SHUFFLES
-                        ? in_whole_warp(count == 0)
-                        : facts->row >= (COLUMNS == 1 && !WALL_TESTS ? ROW_FOR_EACH_COLUMN : 0);
-  common.has_few = !SHUFFLES || in_whole_warp(count <= CELLS / 2 + 1);
-  return common;
+  bool holds = first % 2 == 0 && !(WALL_TESTS && first == 0);
+  FOR_CELLS holds &= entries[own->place[cell]] == first;
+  return in_whole_warp(holds);
 }

@@ -1,37 +1,31 @@
-// How the streaming kernel takes sources, taps and short passes. This file is both C++ and OpenCL
-// C.
-//
-// LOCKSTEP_APART marks a function that is better not inlined, since that takes long to compile.
+// How the streaming kernel takes sources and taps. This file is both C++ and OpenCL C.
 
 // A pass may be shorter than the kernel. What the further steps compute is then never used.
 LOCKSTEP_INLINE GLOBAL const real* signals_within_pass(const PlaneArguments* args, int step) {
   return signals_of_step(args, greater(lesser(step, args->launch.steps - 1), 0));
 }
 
-LOCKSTEP_INLINE bool is_short_pass_of(const PlaneArguments* args, int steps) {
-  return steps < DEPTH && steps == args->launch.steps;
-}
-
 // What finish_plane needs. That indexes it by variables, so it lies in the thread's own memory.
 typedef struct ThreadCopy {
-  ThreadCells own;
   int source_begin, source_end;  // none of the patch's other sources drives one of its cells
   int tap_begin, tap_end;        // likewise
   int rows[CELLS], columns[CELLS];
   real values[(int)FIELDS * CELLS];
 } ThreadCopy;
 
-LOCKSTEP_APART void find_sources_and_taps(const PlaneArguments* args, ThreadCopy* copy) {
-  const Patch patch = PLANE_TABLE(Patch, patches)[copy->own.patch];
+LOCKSTEP_INLINE void find_sources_and_taps(const PlaneArguments* args, const ThreadCells* own,
+                                           ThreadCopy* copy) {
+  const Patch patch = PLANE_TABLE(Patch, patches)[own->patch];
   copy->source_begin = patch.source_end;
   copy->tap_begin = patch.tap_end;
   copy->source_end = copy->tap_end = 0;
+  FOR_CELLS {
+    copy->rows[cell] = (int)(own->place[cell] / (unsigned)args->launch.columns);
+    copy->columns[cell] = (int)own->place[cell] - copy->rows[cell] * args->launch.columns;
+  }
   LOCKSTEP_UNROLL_BY(1)
   for (int cell = 0; cell < CELLS; ++cell) {
-    const int row = (int)(copy->own.place[cell] / (unsigned)args->launch.columns);
-    const int column = (int)copy->own.place[cell] - row * args->launch.columns;
-    copy->rows[cell] = row;
-    copy->columns[cell] = column;
+    const int row = copy->rows[cell], column = copy->columns[cell];
     LOCKSTEP_UNROLL_BY(1)
     for (int number = patch.source_begin; number < patch.source_end; ++number) {
       GLOBAL const PatchSource* source = PLANE_TABLE(PatchSource, sources) + number;
@@ -49,12 +43,10 @@ LOCKSTEP_APART void find_sources_and_taps(const PlaneArguments* args, ThreadCopy
   }
 }
 
-// Does what is seldom needed to fields that have taken `steps` steps: adds their sources, records
-// their taps, and stores them if that is all of a short pass. `fields` has a bit for each. Its
-// loops stay rolled, which keeps the kernel small.
-LOCKSTEP_APART void finish_plane(const PlaneArguments* args, ThreadCopy* copy, Index fields,
-                                 int plane, int steps) {
-  const ThreadCells* own = &copy->own;
+// Adds the sources and records the taps of fields that have taken `steps` steps. `fields` has a bit
+// for each. The loops stay rolled, which keeps the kernel small.
+LOCKSTEP_INLINE void finish_plane(const PlaneArguments* args, const ThreadCells* own,
+                                  ThreadCopy* copy, Index fields, int plane, int steps) {
   if (steps > args->launch.steps || !plane_exists(args, own->first + plane)) return;
   const Index original = original_plane(args, own->first + plane);
   LOCKSTEP_UNROLL_BY(1)
@@ -81,10 +73,5 @@ LOCKSTEP_APART void finish_plane(const PlaneArguments* args, ThreadCopy* copy, I
           tap->column == copy->columns[cell])
         record_tap(args, tap, steps, copy->values[tap->field * CELLS + cell]);
     }
-  }
-  LOCKSTEP_UNROLL_BY(1)
-  for (int at = 0; is_short_pass_of(args, steps) && at < (int)FIELDS * CELLS; ++at) {
-    if (fields >> at / CELLS & own->written >> at % CELLS & 1)
-      output_plane(args, own->out, at / CELLS, plane)[own->place[at % CELLS]] = copy->values[at];
   }
 }
