@@ -55,25 +55,21 @@ class HeatFields final : public NodeDiagnostics {
         added[to_size(place_in(cells, cell))] += weight * value;
       });
     }
+    // The cells of a line along the last axis find their neighbours alike, but for its two ends.
+    const std::size_t last = space.dimensions - 1;
+    const Range all = space.axes[last].cells, inner = all.widened(-1);
     table_->for_each(cells, [&](const Box& equal, const double* row) {
-      std::array<std::array<double, 2>, 3> gains{};
-      const double response = rounded_step_->dt / row[heat_capacity];
-      for (std::size_t a = 0; a < space.dimensions; ++a) {
-        for (const int side : {0, 1})
-          gains[a][to_size(side)] =
-              response * conductance(row, a, side) / space.axes[a].grid.spacing;
+      for (const Range part : {Range{all.begin, all.begin + 1}, inner, Range{inner.end, all.end}}) {
+        const Range line = equal[last].within(part);
+        if (line.empty()) continue;
+        Box starts = equal;
+        starts[last] = {line.begin, line.begin + 1};
+        for_each_cell(starts, [&](const Cell& first) {
+          const std::span<const double> driven(&added[to_size(place_in(cells, first))],
+                                               to_size(line.size()));
+          sums.largest_rise = greater(sums.largest_rise, largest_change(view, row, first, driven));
+        });
       }
-      for_each_cell(equal, [&](const Cell& cell) {
-        const double u = view.at(0, space.number(cell));
-        double change = added[to_size(place_in(cells, cell))] + response * row[heat_gain];
-        for (std::size_t a = 0; a < space.dimensions; ++a) {
-          for (const int side : {0, 1}) {
-            const std::optional<Index> near = space.find(moved(cell, a, 2 * side - 1));
-            change += gains[a][to_size(side)] * ((near ? view.at(0, *near) : 0) - u);
-          }
-        }
-        sums.largest_rise = greater(sums.largest_rise, std::abs(change));
-      });
     });
   }
 
@@ -84,6 +80,30 @@ class HeatFields final : public NodeDiagnostics {
   }
 
  private:
+  // Of a line of cells with one row of coefficients. `driven` is what the sources add to each.
+  double largest_change(const StateView& view, const double* row, const Cell& first,
+                        std::span<const double> driven) const {
+    const double response = rounded_step_->dt / row[heat_capacity];
+    const double* u = &view.at(0, space.number(first));
+    std::array<const double*, 6> near{};
+    std::array<double, 6> gains{};
+    for (std::size_t n = 0; n < 2 * space.dimensions; ++n) {
+      const std::size_t a = n / 2;
+      const int side = static_cast<int>(n % 2);
+      gains[n] = response * conductance(row, a, side) / space.axes[a].grid.spacing;
+      if (const std::optional<Index> number = space.find(moved(first, a, 2 * side - 1)))
+        near[n] = &view.at(0, *number);
+    }
+    double largest = 0;
+    for (std::size_t k = 0; k < driven.size(); ++k) {
+      double change = driven[k] + response * row[heat_gain];
+      for (std::size_t n = 0; n < near.size(); ++n)
+        change += gains[n] * ((near[n] ? near[n][k] : 0) - u[k]);
+      largest = greater(largest, std::abs(change));
+    }
+    return largest;
+  }
+
   std::vector<double> row_near(Cell cell) const {
     for (std::size_t a = 0; a < 3; ++a) cell[a] = space.axes[a].nearest(cell[a]);
     return table_->row(cell);

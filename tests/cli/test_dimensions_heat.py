@@ -224,6 +224,22 @@ def test_f32_says_when_a_step_is_too_small_for_it(lockstep):
     solve(lockstep, config, "sources.0.value=100")
 
 
+@pytest.mark.parametrize("cells", [[7, 6], [5, 4, 6]])
+def test_f32_names_the_largest_change_of_a_step(lockstep, cells):
+    """It is at the peak along the last axis, where the curvature is 2 / 1024."""
+    last = "xyz"[len(cells) - 1]
+    config = {
+        "equation": "heat",
+        "precision": "f32",
+        "grid": {"cells": cells, "spacing": 1},
+        "time": {"steps": 2, "dt": 0.001},
+        "material": {"diffusivity": 1},
+        "initial": {"u": f"256 + (2 < {last} && {last} < 3 ? 1/1024 : 0)"},
+        "boundary": "insulated",
+    }
+    assert "changes u by at most 2e-06," in solve(lockstep, config, warned=True).warnings
+
+
 @pytest.mark.skipif(
     not os.environ.get("LOCKSTEP_LARGE"), reason="takes 9 to 17 GiB; set LOCKSTEP_LARGE=1"
 )
