@@ -44,7 +44,7 @@ class YeeProgram {
     }
     zones_.resize(to_size(layout_.fields) - components_.size(), pole_zone);
     for (int axis = 0; physics.absorbing && axis < physics.axes; ++axis)
-      zones_.insert(zones_.end(), 4, axis);
+      zones_.insert(zones_.end(), absorber_profiles, axis);
   }
 
   UpdateProgram build() {
@@ -102,7 +102,8 @@ class YeeProgram {
       for (const Term& term : terms_) {
         const Component& own = component(term.component);
         if (term.coupling.axis != axis || own.leads != leads) continue;
-        const int profile = layout_.fields + 4 * axis + (own.is_on_face(axis) ? 2 : 0);
+        const int profile =
+            layout_.fields + absorber_profiles * axis + (own.is_on_face(axis) ? 2 : 0);
         const Symbol taken = field(profile + 1) * difference(term);
         const Symbol memory = mul_add(field(profile), field(term.memory), taken);
         set(term.memory, memory);

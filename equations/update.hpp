@@ -50,6 +50,8 @@ struct Physics {
 };
 
 // The zones of such an update. Those before the poles' hold the absorbers across x, y and z.
+constexpr int y_zone = 1, z_zone = 2;
+constexpr int absorber_profiles = 4;  // of each of those zones
 constexpr int pole_zone = 3;
 constexpr int cut_zone = 4;
 constexpr int zone_count = 5;

@@ -26,6 +26,7 @@ struct Timeline {
 
   // The first step after `step` at which a Recorder must see the state; at most `steps`.
   Index next_stop(Index step) const;
+  bool stops_on_the_way() const { return next_stop(0) < steps; }
   // Whether `until` is checked at this step.
   bool is_check(Index step) const;
   // The frames and samples of all steps before `step`, in a run that goes on.

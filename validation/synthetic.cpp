@@ -72,13 +72,13 @@ void add_zones(const Box& all, const std::function<Box()>& random_box, Random& r
                Scheme& scheme) {
   const std::array periodic{scheme.periodic, scheme.periodic_across[0], scheme.periodic_across[1]};
   const int profiles = shape_of(scheme.update).profiles;
-  for (std::size_t a = 0; a < to_size(profiles / 4); ++a) {
+  for (std::size_t a = 0; a < to_size(profiles / absorber_profiles); ++a) {
     if (!periodic[a]) {
       const Index most = lesser<Index>(all[a].end / 2, 9);
       scheme.zones[a] = zone_of(all);
       scheme.zones[a].axes[a].gap = {random.below(most + 1), all[a].end - random.below(most + 1)};
     }
-    for (int k = 0; k < 4; ++k) {
+    for (int k = 0; k < absorber_profiles; ++k) {
       for (double& value : scheme.profiles.emplace_back(scheme.zones[a].axes[a].size()))
         value = random.between(0.1, 0.5);
     }
@@ -193,7 +193,9 @@ Scheme synthetic_scheme(const SyntheticSpec& spec) {
                               random.between(-0.1, 0.1)});
     ++count;
   }
-  for (const Index cell : {spec.cells - 1, inner, Index{0}, inner, random.below(spec.cells)}) {
+  const Index apart =
+      random.below(spec.cells);  // a tile without sources takes its taps another way
+  for (const Index cell : {spec.cells - 1, inner, Index{0}, inner, apart, apart - apart % 2}) {
     scheme.taps.push_back({cell, count++ / 2 % source_fields});
   }
   return scheme;

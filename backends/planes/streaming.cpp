@@ -104,8 +104,8 @@ std::string KernelPrinter::settled_loop(Loop loop, const std::string& before,
 // registers for the time of the loop.
 std::string KernelPrinter::absorber_loop(const ZoneFields& fields) const {
   const int zone = fields.zone;
-  // A thread's cells differ at a wall, unless it is across z and they lie in one column.
-  const Loop loop{.settled = true, .holds_row = zone == 2 && shape_.columns == 1, .zone = zone};
+  // A thread's cells differ at a wall, unless it is across z, since they lie in one column.
+  const Loop loop{.settled = true, .holds_row = zone == z_zone, .zone = zone};
   std::string enter, load, store, age, leave;
   for (int field = fields.first; field < fields.end; ++field) {
     enter += repeat(0, lag_ + 1, fmt::format("CellValues z{}_{{0}} = {{{{{{{{0}}}}}}}};\n", field));
@@ -123,8 +123,8 @@ std::string KernelPrinter::absorber_loop(const ZoneFields& fields) const {
     for (int older = lag_; older > 0; --older)
       age += fmt::format("z{0}_{1} = z{0}_{2};\n", field, older, older - 1);
   }
-  const int profiles = program_.shape.fields + 4 * zone;
-  enter += repeat(profiles, profiles + 4,
+  const int profiles = program_.shape.fields + absorber_profiles * zone;
+  enter += repeat(profiles, profiles + absorber_profiles,
                   loop.holds_row
                       ? "const CellValues z{0} = column_profile(&memory, {0}, cells.inside);\n"
                       : "const CellValues z{0} = profile_values(&memory, {0}, 0);\n");
@@ -163,7 +163,7 @@ std::string KernelPrinter::print() const {
   }
   std::string absorber_loops;
   for (const ZoneFields& fields : fields_by_zone(program_)) {
-    if (0 < fields.zone && fields.zone < pole_zone) absorber_loops += absorber_loop(fields);
+    if (fields.zone == y_zone || fields.zone == z_zone) absorber_loops += absorber_loop(fields);
   }
   // Each warp of a block chooses its own loop, so all must have the same barriers for a plane.
   return fmt::format(

@@ -39,9 +39,11 @@ int registers_of(const UpdateProgram& program, int bytes, const Schedule& schedu
   int values = 3 * size.dense();  // of a cell: being loaded, read and written
   for (const Schedule::Version& version : schedule.versions)
     values += version.zone < 0 ? version.planes - 1 : 0;
-  // An absorber's loop holds its fields for each step, and four profiles.
-  if (size.profiles > 0)
-    values += static_cast<int>(std::ranges::count(program.zones, 1) - 4) * shape.depth + 4;
+  if (size.profiles > 0) {
+    // An absorber's loop holds its fields for each step, and its profiles.
+    const auto fields = std::ranges::count(program.zones, y_zone) - absorber_profiles;
+    values += static_cast<int>(fields) * shape.depth + absorber_profiles;
+  }
   std::set<int> held;  // the coefficients of a settled loop
   for (const StageProgram& stage : program.stages) {
     for (const StageProgram inner = stage.interior(); const GraphNode& node : inner.graph) {

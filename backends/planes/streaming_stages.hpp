@@ -15,7 +15,7 @@ namespace lockstep::planes {
 // One of the kernel's loops over planes.
 struct Loop {
   // If it is not, each cell looks its row up in each plane, and there may be any zones, sources and
-  // taps. If it is, all stages have the same coefficients, and the loop has no branches.
+  // taps. If it is, all stages have the same coefficients, and only stores are behind a branch.
   bool settled = false;
   bool holds_row = false;  // whether each thread holds one row of coefficients in registers
   // The one zone of a settled loop, or -1. The array zF_A is a thread's cells of its field F, A

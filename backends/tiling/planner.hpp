@@ -27,8 +27,8 @@ struct TilePlan {
   Index depth = 0;
   bool plain = false;
   Index widest_general = 0;
-  bool resident = false;  // each subdomain is a whole scheme in one tile
-  bool narrow = false;    // all tiles are general, and need only some of a block's threads
+  bool resident = false;               // each subdomain is a whole scheme in one tile
+  bool narrow = false;                 // all tiles are general, and sized to share a small grid out
   std::vector<Tile> general, uniform;  // sorted by subdomain, then by cell
   // skeleton/tables.hpp describes these tables.
   std::vector<Index> starts;

@@ -22,8 +22,7 @@ class SingleRunner final : public Runner {
         first_step_(context.plan.variant(variant).first_step()),
         observer_(context.plan, variant, *model_, context.collector),
         stepper_(model_->scheme, machine,
-                 place(model_->scheme, timeline_.steps, machine,
-                       timeline_.next_stop(0) < timeline_.steps)),
+                 place(model_->scheme, timeline_.steps, machine, timeline_.stops_on_the_way())),
         transfer_(*model_, machine, stepper_),
         pacer_(stepper_.make_pacer(context.checkpoint_every, context.paced)) {
     Timings& timings = context.timings;

@@ -15,9 +15,7 @@ constexpr Index converted_together = Index{1} << 18;
 
 // If the run stores frames on its way, room for two lets stepping go on while one is written.
 Index slot_count(const Model& model, const Machine& machine, Index slot_bytes) {
-  const Timeline& timeline = model.timeline;
-  const bool stops = machine.ranks->is_root() && timeline.next_stop(0) < timeline.steps;
-  if (!stops) return 4;
+  if (!machine.ranks->is_root() || !model.timeline.stops_on_the_way()) return 4;
   const Index room = std::min(Index{machine.is_host() ? 128 : 1024} << 20, machine.host_memory / 8);
   const Index two_frames = 2 * ceil_div(model.scheme.cells, chunk_size(model.scheme.plane()));
   return std::max<Index>(std::min(room / slot_bytes, two_frames), 4);

@@ -27,8 +27,8 @@ struct Placement {
 // About what `cells` of a scheme need on a device: two buffers, the program's tables and the sums.
 double device_bytes(const Scheme& scheme, Index cells);
 
-// The same on every rank, which all call it. Throws RunError, with the sizes, if the scheme fits
-// nowhere. `stops` says whether the run reads its state on the way.
+// All ranks call it, and get the same but for `spare`. Throws RunError, with the sizes, if the
+// scheme fits nowhere. `stops` says whether the run reads its state on the way.
 Placement place(const Scheme& scheme, Index steps, const Machine& machine, bool stops = false);
 
 // Out of core, the machine's devices are made to look like one whose memory is the host's. A pass

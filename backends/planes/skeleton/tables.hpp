@@ -29,7 +29,7 @@ enum NoUniformRow { ROW_FOR_EACH_COLUMN = -1, MIXED_ROWS = -2, SOURCE_OR_TAP = -
 typedef struct PatchPlane {
   int row;    // the row of coefficients that all the block's cells have, or a NoUniformRow
   int alike;  // in so many planes from this one on, the block's cells have the same coefficients
-  int zones;  // a bit for each that the block's cells meet, in all those planes
+  int zones;  // a bit for each that may act on the block's cells, in all those planes
 } PatchPlane;
 
 enum { ZONES = 5 };

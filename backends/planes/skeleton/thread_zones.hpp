@@ -3,6 +3,7 @@
 // There are CONFINED fields and PROFILES profiles. They would take more registers than the dense
 // fields do, and few threads need them, so they lie in the thread's own memory. That holds a ring
 // of KEPT_PLANES planes, in which the stages change each plane between its loading and its storing.
+// An absorber's loop borrows the ring of its one zone into registers.
 
 // The alignment lets a thread move several cells at once.
 typedef struct __attribute__((aligned(16))) CellValues {

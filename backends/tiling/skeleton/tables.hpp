@@ -16,7 +16,7 @@ typedef struct Tile {
   Index run_begin, run_end;        // the runs that cover the span
   Index source_begin, source_end;  // the sources that touch the span
   Index tap_begin, tap_end;        // the taps in the cells that it writes
-  Index thread_taps;               // the most of those that one thread has
+  Index thread_taps;               // no thread has more of those than this
 } Tile;
 
 // Sources are sorted by cell. Any two of a subdomain cover the same cells, or none in common.
