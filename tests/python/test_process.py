@@ -20,6 +20,8 @@ ROD = {ROD!r}
 ENDLESS = {{"time.steps": 1e12, "grid.cells": 20_000}}
 
 def interrupted(call):
+    # A shell's background job starts with SIGINT ignored, and Python then leaves it so.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer's thread needs the GIL, so this also shows that the call lets go of it.
     threading.Timer(1.2, os.kill, (os.getpid(), signal.SIGINT)).start()
     try:
