@@ -196,7 +196,7 @@ std::string StreamingStages::arithmetic(const Schedule::Stage& stage, Loop loop,
                              value_of(stage, {Op::field, field}, cell, fetches));
     }
   }
-  const std::string text = std::exchange(fetches.text, "") + body + carries;
+  std::string text = std::exchange(fetches.text, "") + body + carries;
   if (loop.settled) return text;
   if (is_sparse) {
     rows +=

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <ranges>
 
 #include "base/parallel.hpp"
 
@@ -176,11 +175,11 @@ class Planner {
     if (only.whole && only.cells.size() < shape_.general / 2) return false;
     const Index share = ceil_div(only.cells.size() * only.streams, shape_.multiprocessors);
     for (const Index width : {shape_.general / 2, shape_.general}) {
-      for (const double depth : depths | std::views::reverse) {
-        const Index halo = static_cast<Index>(depth) * reach_;
+      for (auto depth = depths.rbegin(); depth != depths.rend(); ++depth) {
+        const Index halo = static_cast<Index>(*depth) * reach_;
         if (2 * halo + greater(share, width / 4) > width || 16 * halo < width) continue;
         plan_.narrow = true;
-        plan_.depth = static_cast<Index>(depth);
+        plan_.depth = static_cast<Index>(*depth);
         halo_ = halo;
         shape_.general = width;
         return true;
