@@ -175,15 +175,16 @@ class Planner {
     if (only.whole && only.cells.size() < shape_.general / 2) return false;
     const Index share = ceil_div(only.cells.size() * only.streams, shape_.multiprocessors);
     for (const Index width : {shape_.general / 2, shape_.general}) {
-      for (auto depth = depths.rbegin(); depth != depths.rend(); ++depth) {
-        const Index halo = static_cast<Index>(*depth) * reach_;
-        if (2 * halo + greater(share, width / 4) > width || 16 * halo < width) continue;
-        plan_.narrow = true;
-        plan_.depth = static_cast<Index>(*depth);
-        halo_ = halo;
-        shape_.general = width;
-        return true;
-      }
+      const auto deepest = std::find_if(depths.rbegin(), depths.rend(), [&](double depth) {
+        const Index halo = static_cast<Index>(depth) * reach_;
+        return 2 * halo + greater(share, width / 4) <= width && 16 * halo >= width;
+      });
+      if (deepest == depths.rend()) continue;
+      plan_.narrow = true;
+      plan_.depth = static_cast<Index>(*deepest);
+      halo_ = plan_.depth * reach_;
+      shape_.general = width;
+      return true;
     }
     return false;
   }
