@@ -1,6 +1,8 @@
 #include "backends/opencl/opencl.hpp"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 #include "backends/opencl/builder.hpp"
 #include "backends/planes/plane_program.hpp"
@@ -214,8 +216,18 @@ class ClQueue final : public Queue {
   }
 
  private:
+  // PoCL 3.1 miscounts a kernel's users, and aborts, if a wider launch starts while a narrower one
+  // runs, in any context. So launches on a CPU take turns, at some 20 microseconds each.
   void launch(const cl::Kernel& kernel, Index blocks, int threads) {
     if (blocks == 0) return;
+    if (!on_cpu_) return enqueue(kernel, blocks, threads);
+    static std::mutex turn;
+    const std::scoped_lock lock(turn);
+    enqueue(kernel, blocks, threads);
+    check(queue_.finish(), "finish its work");
+  }
+
+  void enqueue(const cl::Kernel& kernel, Index blocks, int threads) {
     check(queue_.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(to_size(blocks * threads)),
                                       cl::NDRange(to_size(threads))),
           "launch a kernel");
