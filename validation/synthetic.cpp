@@ -193,8 +193,8 @@ Scheme synthetic_scheme(const SyntheticSpec& spec) {
                               random.between(-0.1, 0.1)});
     ++count;
   }
-  const Index apart =
-      random.below(spec.cells);  // a tile without sources takes its taps another way
+  // A tile without sources takes its taps another way.
+  const Index apart = random.below(spec.cells);
   for (const Index cell : {spec.cells - 1, inner, Index{0}, inner, apart, apart - apart % 2}) {
     scheme.taps.push_back({cell, count++ / 2 % source_fields});
   }
