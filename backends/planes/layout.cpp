@@ -49,7 +49,9 @@ int depth_of(const Scheme& scheme, Index fuse, const Target& target) {
   int widest = 1;
   for (std::size_t axis = 0; axis < 3; ++axis)
     widest = std::max({widest, reach.before[axis], reach.after[axis]});
-  Index depth = (scheme.axes() == 2 ? 16 : widest > 1 ? 12 : 8) / widest;
+  // Longer passes pay for their halos only on a grid that is too large for the last-level cache.
+  const int reach_in_2d = scheme.cells * scheme.plane() > 8'000'000 ? 24 : 16;
+  Index depth = (scheme.axes() == 2 ? reach_in_2d : widest > 1 ? 12 : 8) / widest;
   // If each thread has only a few planes, their halos would be most of the work.
   if (scheme.axes() == 3 && scheme.plane() < 256 * 256 && target.processors > 1)
     depth = lesser(depth, greater<Index>(scheme.cells / (3 * target.processors), 2));

@@ -101,6 +101,27 @@ def test_streams_devices_and_fusing(lockstep, seed):
         assert_same_result(lockstep.result(config, "--backend", "cpu", *split.split()), expected)
 
 
+@pytest.mark.parametrize("boundary", ["insulated", "periodic"])
+def test_the_longer_passes_of_a_large_plane(lockstep, boundary):
+    def summary(rows, *flags):
+        config = {
+            "equation": "heat",
+            "precision": "f32",
+            "grid": {"cells": [rows, 8009], "spacing": 1},
+            "time": {"steps": 53},
+            "material": {"diffusivity": 1},
+            "initial": {"u": {"random": {"seed": 1}}},
+            "boundary": boundary,
+            "output": {"fields": False},
+        }
+        return lockstep.json("run", lockstep.config(config), "--backend", "cpu", "--force", *flags)
+
+    tiled = summary(1009)
+    assert tiled["fuse"] > summary(200)["fuse"]
+    for split in ["--fuse 1", "--streams 3"]:
+        assert summary(1009, *split.split())["checksum"] == tiled["checksum"]
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_out_of_core(lockstep, seed):
     config = lockstep.config(random_config(104 + seed, planes=900))
