@@ -130,7 +130,7 @@ def cpu_heat() -> None:
 def cpu_threads() -> None:
     """Each problem on every core that the machine has, against one core."""
     for config, cells in ("heat_2d", [8192] * 2), ("heat_3d", [384] * 3), ("maxwell_3d", [256] * 3):
-        one = seconds_a_step(config, cells, 16, threads=1)()
+        one = seconds_a_step(config, cells, 48, threads=1)()
         every = seconds_a_step(config, cells, 48)()
         print(f"  {config}: {math.prod(cells) / every:.3g}/s, {one / every:.1f}x one core")
 

@@ -49,9 +49,11 @@ int depth_of(const Scheme& scheme, Index fuse, const Target& target) {
   int widest = 1;
   for (std::size_t axis = 0; axis < 3; ++axis)
     widest = std::max({widest, reach.before[axis], reach.after[axis]});
-  // Longer passes pay for their halos only on a grid that is too large for the last-level cache.
-  const int reach_in_2d = scheme.cells * scheme.plane() > 8'000'000 ? 24 : 16;
-  Index depth = (scheme.axes() == 2 ? reach_in_2d : widest > 1 ? 12 : 8) / widest;
+  // By measurement, longer passes pay for their halos from about this size on, where the grid no
+  // longer fits the last-level cache.
+  const bool is_large = scheme.cells > 500 && scheme.cells * scheme.plane() > 8'000'000;
+  const int halo_in_2d = is_large ? 24 : 16;
+  Index depth = (scheme.axes() == 2 ? halo_in_2d : widest > 1 ? 12 : 8) / widest;
   // If each thread has only a few planes, their halos would be most of the work.
   if (scheme.axes() == 3 && scheme.plane() < 256 * 256 && target.processors > 1)
     depth = lesser(depth, greater<Index>(scheme.cells / (3 * target.processors), 2));

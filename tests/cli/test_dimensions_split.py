@@ -102,24 +102,31 @@ def test_streams_devices_and_fusing(lockstep, seed):
 
 
 @pytest.mark.parametrize("boundary", ["insulated", "periodic"])
-def test_the_longer_passes_of_a_large_plane(lockstep, boundary):
-    def summary(rows, *flags):
-        config = {
+def test_the_longer_passes_of_a_large_2d_grid(lockstep, boundary):
+    config = lockstep.config(
+        {
             "equation": "heat",
             "precision": "f32",
-            "grid": {"cells": [rows, 8009], "spacing": 1},
-            "time": {"steps": 53},
+            "grid": {"cells": [8009, 1009], "spacing": 1},
+            "time": {"steps": 71},
             "material": {"diffusivity": 1},
             "initial": {"u": {"random": {"seed": 1}}},
+            "sources": [{"at": [4004.5, 3.5], "value": "sin(t)"}],
+            "probes": [{"name": "near", "at": [4002.5, 0.5]}],
             "boundary": boundary,
             "output": {"fields": False},
         }
-        return lockstep.json("run", lockstep.config(config), "--backend", "cpu", "--force", *flags)
+    )
 
-    tiled = summary(1009)
-    assert tiled["fuse"] > summary(200)["fuse"]
-    for split in ["--fuse 1", "--streams 3"]:
-        assert summary(1009, *split.split())["checksum"] == tiled["checksum"]
+    def run(name, *flags):
+        return lockstep.json("run", config, "--backend", "cpu", "-o", name, *flags)
+
+    short = run("small.h5", *sets("grid.cells=[8009, 200]"))["fuse"]
+    plain = run("plain.h5", "--fuse", 1)
+    for streams in 1, 2:
+        tiled = run("tiled.h5", "--streams", streams)
+        assert tiled["fuse"] > short and tiled["checksum"] == plain["checksum"]
+        assert_same_result(lockstep.folder / "tiled.h5", lockstep.folder / "plain.h5")
 
 
 @pytest.mark.parametrize("seed", SEEDS)
